@@ -1,0 +1,5 @@
+"""Crawl a website into an exact graph of pages and links."""
+
+from graph_crawler.domain.lazy import exports
+
+__getattr__, __dir__, __all__ = exports(__name__, __file__)

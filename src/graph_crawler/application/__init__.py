@@ -1,0 +1,1 @@
+"""Use cases, and the services that wire them to infrastructure and extensions."""

@@ -1,0 +1,5 @@
+"""Factories, and the container that wires a crawl's parts together."""
+
+from graph_crawler.domain.lazy import exports
+
+__getattr__, __dir__, __all__ = exports(__name__, __file__)

@@ -1,0 +1,10 @@
+from graph_crawler.application.services.application_container import ApplicationContainer as ApplicationContainer
+from graph_crawler.application.services.driver_factory import create_driver as create_driver
+from graph_crawler.application.services.driver_factory import get_available_drivers as get_available_drivers
+from graph_crawler.application.services.driver_factory import register_driver as register_driver
+from graph_crawler.application.services.saved_graphs import load as load
+from graph_crawler.application.services.storage_factory import create_storage as create_storage
+from graph_crawler.application.services.storage_factory import (
+    get_available_storage_types as get_available_storage_types,
+)
+from graph_crawler.application.services.storage_factory import register_storage as register_storage

@@ -1,0 +1,76 @@
+"""A digest of everything that decides what a scan makes of a page's HTML."""
+
+import hashlib
+from types import CodeType, FunctionType, MethodType, ModuleType
+
+from graph_crawler.domain.version import __version__
+
+_MAX_DEPTH = 12
+
+
+def scan_fingerprint(*parts: object) -> str:
+    """Equal only if the parts have the same code and settings. When in doubt it differs, and pages are refetched."""
+    return hashlib.sha256(ascii([__version__, _describe(parts, set(), 0)]).encode()).hexdigest()[:32]
+
+
+def _describe(value: object, seen: set[int], depth: int) -> object:
+    if value is None or isinstance(value, str | bytes | int | float):
+        return value
+    if id(value) in seen and isinstance(value, type | FunctionType):
+        return value.__qualname__
+    if depth > _MAX_DEPTH:
+        return id(value)
+    seen.add(id(value))
+
+    def each(*values: object) -> list[object]:
+        return [_describe(item, seen, depth + 1) for item in values]
+
+    match value:
+        case list() | tuple():
+            return each(*value)
+        case set() | frozenset():
+            return sorted(map(ascii, each(*value)))
+        case dict():
+            return each(*value.keys(), *value.values())
+        case ModuleType():
+            return value.__name__, str(getattr(value, "__version__", ""))
+        case type() | FunctionType() if _is_library(value):
+            return value.__module__, value.__qualname__
+        case type():
+            members = {name: member for name, member in vars(value).items() if not name.startswith(_BOOKKEEPING)}
+            fields = getattr(value, "model_fields", None)
+            return value.__qualname__, each(value.__bases__, members, fields and repr(fields))
+        case FunctionType():
+            used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            return each(value.__code__, value.__defaults__, value.__kwdefaults__, cells, used)
+        case CodeType():
+            return value.co_code, value.co_names, each(*value.co_consts)
+        case property():
+            return each(value.fget)
+        case MethodType():
+            return each(value.__func__, value.__self__)
+        case staticmethod() | classmethod():
+            return each(value.__func__)
+    is_opaque = not hasattr(value, "__dict__") or (_is_library(type(value)) and not _is_ours(type(value)))
+    return repr(value) if is_opaque else each(type(value), vars(value))
+
+
+_BOOKKEEPING = ("_abc_", "__dict__", "__weakref__", "__pydantic", "__signature__", "__firstlineno__", "__annotat")
+
+
+def _names(code: CodeType) -> list[str]:
+    inner = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant))
+    return [*code.co_names, *inner]
+
+
+def _is_ours(value: type | FunctionType) -> bool:
+    return (value.__module__ or "").partition(".")[0] == "graph_crawler"
+
+
+def _is_library(value: type | FunctionType) -> bool:
+    """Ours, Python's, or a parser's or pydantic's: code that the user does not edit."""
+    import sys
+
+    package = (value.__module__ or "").partition(".")[0]
+    return _is_ours(value) or package in ("pydantic", "bs4", "lxml") or package in sys.stdlib_module_names

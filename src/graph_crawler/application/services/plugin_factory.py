@@ -1,0 +1,46 @@
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any, ClassVar, TypeVar
+
+from graph_crawler.application.services.factory_registry import FactoryRegistry, lazily
+from graph_crawler.domain.errors import ConfigError, GraphCrawlerError, describe
+from graph_crawler.domain.interfaces.plugin import BaseNodePlugin
+
+T = TypeVar("T")
+
+
+class PluginRegistry(FactoryRegistry):
+    kind = "plugin"
+    group = "graph_crawler.plugins"
+    built_in: ClassVar = {
+        "metadata": lazily("extensions.plugins.defaults:MetadataExtractorPlugin"),
+        "links": lazily("extensions.plugins.defaults:LinkExtractorPlugin"),
+        "text": lazily("extensions.plugins.defaults:TextExtractorPlugin"),
+    }
+
+
+def create_plugin(plugin: str | BaseNodePlugin) -> BaseNodePlugin:
+    """From a registered name or `module:Class`. An instance is returned as it is."""
+    if not isinstance(plugin, str):
+        return plugin
+    module, colon, attribute = plugin.partition(":")
+    try:
+        factory: Any = getattr(import_module(module), attribute) if colon else PluginRegistry.require(plugin)
+        made: BaseNodePlugin = factory() if callable(factory) else factory
+    except GraphCrawlerError:
+        raise
+    except Exception as error:
+        raise ConfigError(f"the plugin {plugin!r} cannot be loaded: {describe(error)}") from error
+    if not callable(getattr(made, "execute", None)):
+        raise ConfigError(f"{plugin!r} is not a plugin: it has no execute() method")
+    return made
+
+
+def with_defaults(defaults: Iterable[T], own: Iterable[T]) -> list[T]:
+    """The defaults, then the user's own. One of a default's class takes that default's place."""
+    rest = list(own)
+    chosen = []
+    for standard in defaults:
+        position = next((at for at, item in enumerate(rest) if isinstance(item, type(standard))), None)
+        chosen.append(standard if position is None else rest.pop(position))
+    return chosen + rest

@@ -1,0 +1,63 @@
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from graph_crawler.application.use_cases.crawling.scheduler import Scheduler
+from graph_crawler.domain.entities.edge_mapping import edge_fields
+from graph_crawler.domain.entities.node_table import NO_DEPTH
+from graph_crawler.domain.errors import ConfigError, describe
+from graph_crawler.domain.events.events import EventType
+from graph_crawler.domain.events.publisher import Publisher
+from graph_crawler.domain.value_objects.links import Links, unpack_row
+
+if TYPE_CHECKING:
+    from graph_crawler.domain.entities.edge import Edge
+
+
+class LinkProcessor:
+    """Turns a node's links into edges, nodes and depths."""
+
+    def __init__(
+        self, scheduler: Scheduler, publish: Publisher, make_edge: "Callable[..., Edge] | None" = None
+    ) -> None:
+        self._scheduler = scheduler
+        self._graph = scheduler.graph
+        self._publish = publish
+        self._make_edge = make_edge
+
+    def record(self, source: int, links: Links, distance: int = 1) -> list[int]:
+        """Returns the targets. Those that are new stand at the end of the table, not yet judged."""
+        table = self._graph.table
+        known = len(table)
+        links.anchors.pop(table.urls[source], None)
+        unlinked = self._withhold_edges(source, links) if self._scheduler.policy.forbids_edges else []
+        targets = table.set_links(source, links)
+        if unlinked:
+            targets += table.intern(unlinked)
+        if (depth := table.depths[source]) != NO_DEPTH:
+            self._scheduler.lower(targets, depth + distance, known)
+        return targets
+
+    def announce(self, source: int) -> None:
+        """Make the source's edges for whoever wants them. Call it once their targets are judged."""
+        if self._make_edge is None and EventType.EDGE_CREATED not in self._publish.wanted:
+            return
+        table = self._graph.table
+        edges = [edge_fields(table, source, *link) for link in zip(*unpack_row(table.rows[source]), strict=True)]
+        if self._make_edge:
+            try:
+                self._graph.add_edges([self._make_edge(**fields) for fields in edges])
+            except Exception as error:
+                raise ConfigError(f"could not make an edge from {table.urls[source]}: {describe(error)}") from error
+        for fields in edges:
+            self._publish(EventType.EDGE_CREATED, **fields)
+
+    def _withhold_edges(self, source: int, links: Links) -> list[str]:
+        """Their targets are still crawled, and are noted on the page so that depths stay exact."""
+        unlinked = [url for url in links.anchors if not self._scheduler.policy.allows_edge_to(url)]
+        if unlinked:
+            for url in unlinked:
+                del links.anchors[url]
+            page = self._graph.table.page(source)
+            page.unlinked = unlinked
+            self._graph.put_page(source, page)
+        return unlinked

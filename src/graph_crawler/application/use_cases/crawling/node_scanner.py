@@ -1,0 +1,142 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from graph_crawler.application.use_cases.crawling.plugin_manager import NodePluginManager
+from graph_crawler.domain.dto.values import detached
+from graph_crawler.domain.entities.change_strategies import hash_text
+from graph_crawler.domain.entities.node_mapping import SHARED_FIELDS, extra_fields, set_extra_fields
+from graph_crawler.domain.errors import PageRejected, describe
+from graph_crawler.domain.interfaces.parsing import IHashStrategy, ITreeParser
+from graph_crawler.domain.interfaces.plugin import NodePluginContext, NodePluginType
+from graph_crawler.domain.lazy import default
+from graph_crawler.domain.value_objects.links import Links
+from graph_crawler.domain.value_objects.outcome import Outcome
+from graph_crawler.domain.value_objects.page import Page, Visit, encode_text
+from graph_crawler.domain.value_objects.response import FetchResponse
+
+if TYPE_CHECKING:
+    from graph_crawler.domain.entities.node import Node
+
+
+class Job(NamedTuple):
+    """A node on its way to be fetched and scanned."""
+
+    url: str
+    depth: int | None
+    page: Page
+    node: Node | None = None  # only if one has been made already
+
+
+class Scanner(Protocol):
+    async def scan(self, job: Job, response: FetchResponse) -> Visit: ...
+
+
+class NodeScanner:
+    """Runs the plugins over one page, and keeps only the small record of what they found."""
+
+    def __init__(
+        self,
+        plugins: NodePluginManager,
+        tree_parser: ITreeParser | None = None,
+        hash_strategy: IHashStrategy | None = None,
+        make_node: Callable[..., Node] | None = None,
+    ) -> None:
+        self.plugins = plugins
+        self._tree_parser = tree_parser
+        self._hash_strategy = hash_strategy
+        self._make_node = make_node
+
+    async def scan(self, job: Job, response: FetchResponse) -> Visit:
+        """Raises PageRejected for a page that is past a limit."""
+        page = job.page
+        context = NodePluginContext(
+            None,
+            job.url,
+            job.depth,
+            response=response,
+            parser=self._tree_parser,
+            metadata=page.metadata,
+            user_data=page.user_data,
+            can_create_edges=page.can_create_edges,
+            priority=page.priority,
+            make_node=lambda context: self._node_for(job, context),
+        )
+        try:
+            return await self._scan(job, context, response.status_code)
+        finally:
+            context.html = None  # a plugin may keep the context
+
+    async def _scan(self, job: Job, context: NodePluginContext, status: int | None) -> Visit:
+        page, plugins = job.page, self.plugins
+        if plugins.hooks[NodePluginType.ON_BEFORE_SCAN]:
+            await plugins.execute(NodePluginType.ON_BEFORE_SCAN, context)
+            if not context.should_scan:
+                _keep_results(context, page)
+                return Visit(Outcome.FETCHED, page, "a plugin chose not to scan it", status)
+        await plugins.execute(NodePluginType.ON_HTML_PARSED, context)
+        if job.node or self._make_node or context.made_node:
+            _guarded(context, "node", lambda: context.node._update_from_context(context))
+        if plugins.hooks[NodePluginType.ON_AFTER_SCAN]:
+            await plugins.execute(NodePluginType.ON_AFTER_SCAN, context)
+        text = encode_text(str(context.text or ""))
+        page.content_hash = hash_text(text)
+        if strategy := self._hash_strategy:
+            _guarded(context, "hash_strategy", lambda: _hash_with(strategy, context, page))
+        _keep_results(context, page)
+        if not page.can_create_edges:
+            return Visit(Outcome.FETCHED, page, "a rule or plugin chose not to follow its links", status, text)
+        return Visit(Outcome.FETCHED, page, None, status, text, _chosen_links(context))
+
+    def _node_for(self, job: Job, context: NodePluginContext) -> Node:
+        node = job.node
+        if node is None:
+            make = self._make_node or default("node_class")
+            node = make(url=job.url, depth=job.depth, plugin_manager=None)
+            set_extra_fields(node, job.page.extra)
+        vars(node).update({name: getattr(job.page, name) for name in SHARED_FIELDS})
+        node.metadata, node.user_data = context.metadata, context.user_data
+        node.status_code = context.response.status_code if context.response else None
+        node.text = context.text
+        return node
+
+
+def _guarded(context: NodePluginContext, name: str, step: Callable[[], None]) -> None:
+    """The user's other code is treated as a plugin is."""
+    try:
+        step()
+    except PageRejected:
+        raise
+    except Exception as error:
+        context.errors[name] = describe(error)
+
+
+def _hash_with(strategy: IHashStrategy, context: NodePluginContext, page: Page) -> None:
+    node = context.node
+    node.metadata, node.user_data, node.text = context.metadata, context.user_data, context.text
+    page.content_hash = str(strategy.compute_hash(node))
+
+
+def _keep_results(context: NodePluginContext, page: Page) -> None:
+    page.metadata, page.user_data = context.metadata, context.user_data
+    page.can_create_edges = bool(context.can_create_edges)
+    page.plugin_errors |= context.errors
+    if node := context.made_node:
+        page.metadata, page.user_data = node.metadata | page.metadata, node.user_data | page.user_data
+        page.can_create_edges &= bool(node.can_create_edges)
+        page.extra = extra_fields(node, "node_class")
+    if context.built_tree:
+        page.metadata, page.user_data = detached(page.metadata), detached(page.user_data)
+
+
+def _chosen_links(context: NodePluginContext) -> Links:
+    """The page's links, as plugins left `extracted_links`. They may have added relative ones."""
+    found = context.links
+    if context.extracted_links == list(found.anchors):
+        return found
+    chosen = Links()
+    for href in context.extracted_links or ():
+        if isinstance(href, str) and (url := href if href in found.anchors else context.document.resolve(href)):
+            chosen.add(str(url), found.anchors.get(url, ""), found.tags.get(url, 0))
+    return chosen

@@ -1,0 +1,89 @@
+from datetime import UTC, datetime
+from http import HTTPStatus
+
+from graph_crawler.application.use_cases.crawling.fetcher import Fetcher
+from graph_crawler.application.use_cases.crawling.mount import Mount
+from graph_crawler.application.use_cases.crawling.node_scanner import Job, Scanner
+from graph_crawler.application.use_cases.crawling.recrawl import Recrawl
+from graph_crawler.domain import urls
+from graph_crawler.domain.errors import PageRejected
+from graph_crawler.domain.value_objects.content_type import ContentType, media_type_of
+from graph_crawler.domain.value_objects.outcome import Outcome
+from graph_crawler.domain.value_objects.page import Page, Visit
+from graph_crawler.domain.value_objects.response import REDIRECT_STATUSES, Failure, FetchResponse
+
+_NEVER_SENT = {Failure.ROBOTS: Outcome.ROBOTS, Failure.PRIVATE: Outcome.EXCLUDED, Failure.REFUSED: Outcome.EXCLUDED}
+_PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
+
+
+class Visitor:
+    """Fetches one node, and scans it if it turns out to be a page. It changes nothing in the graph."""
+
+    def __init__(self, fetcher: Fetcher, scanner: Scanner, mount: Mount | None, recrawl: Recrawl | None) -> None:
+        self._fetcher = fetcher
+        self._scanner = scanner
+        self._mount = mount
+        self._recrawl = recrawl
+
+    async def visit(self, job: Job) -> Visit:
+        url = job.url
+        if self._mount:
+            if meant := self._mount.meant_by(url):
+                return Visit(Outcome.REDIRECT, job.page, "it is another spelling of base_url", redirect_to=meant)
+            url = self._mount.to_source(url)
+        earlier = self._recrawl and self._recrawl.earlier_version(job)
+        response = await self._fetcher.fetch(url, None, earlier.validators if earlier else None)
+        if earlier and response.status_code == HTTPStatus.NOT_MODIFIED:
+            visit = earlier.repeat(response)
+            _note_fetch(visit.page, response)
+        else:
+            visit = await self._read(job, url, response)
+        visit.set_cookie = "set-cookie" in response.headers
+        return visit
+
+    async def _read(self, job: Job, source_url: str, response: FetchResponse) -> Visit:
+        page, status = job.page, response.status_code
+        if response.failure in _NEVER_SENT:
+            return Visit(_NEVER_SENT[response.failure], page, response.error)
+        _note_fetch(page, response)
+        if response.failure:
+            return Visit(Outcome.FAILED, page, response.error or response.failure, status)
+        _note_headers(page, response)
+        if status in REDIRECT_STATUSES:
+            return self._redirect(page, source_url, response.location, status)
+        if response.url != source_url and urls.normalize(response.url) not in (source_url, None):
+            return self._redirect(page, source_url, response.url, None)  # the driver followed it itself
+        if not response.ok:
+            return Visit(Outcome.FETCHED, page, f"it answered {status}{_PHRASES.get(status or 0, '')}", status)
+        if response.content_type is not ContentType.HTML:
+            return Visit(Outcome.FETCHED, page, f"it is {page.content_type or 'of unknown type'}, not HTML", status)
+        try:
+            visit = await self._scanner.scan(job, response)
+        except PageRejected as rejection:
+            return Visit(Outcome.FAILED, page, str(rejection), status)
+        visit.reason = visit.reason or response.warning
+        return visit
+
+    def _redirect(self, page: Page, source_url: str, location: str | None, status: int | None) -> Visit:
+        if location is None:
+            return Visit(Outcome.FAILED, page, "it redirects, but has no Location header", status)
+        target = urls.resolve(source_url, location)
+        if target is None:
+            reason = f"it redirects to {urls.without_credentials(location)!r:.200}, which is not a web address"
+            return Visit(Outcome.FAILED, page, reason, status)
+        target = self._mount.to_public(target) if self._mount else target
+        return Visit(Outcome.REDIRECT, page, None, status, redirect_to=target)
+
+
+def _note_fetch(page: Page, response: FetchResponse) -> None:
+    page.fetched_at = datetime.now(UTC)
+    page.response_time = response.elapsed and round(response.elapsed, 6)
+
+
+def _note_headers(page: Page, response: FetchResponse) -> None:
+    headers = response.headers
+    page.content_type = media_type_of(response.type_header) or None
+    page.etag = headers.get("etag")
+    page.last_modified = headers.get("last-modified")
+    declared = headers.get("content-length", "")
+    page.size = len(response.markup) or (int(declared) if declared.isdecimal() and len(declared) < 19 else None)

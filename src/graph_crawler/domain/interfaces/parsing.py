@@ -1,0 +1,37 @@
+"""What a scan needs from parsers and hashers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+from graph_crawler.domain.value_objects.links import Links
+
+if TYPE_CHECKING:
+    from graph_crawler.domain.entities.node import Node
+
+
+class IDocument(Protocol):
+    """The one fast parse that the built-in plugins share."""
+
+    def links(self) -> Links: ...
+
+    def metadata(self) -> dict[str, str]: ...
+
+    def text(self) -> str: ...
+
+    def resolve(self, href: str) -> str | None:
+        """The URL that an href on this page leads to."""
+
+
+@runtime_checkable
+class ITreeParser(Protocol):
+    """Builds `context.html_tree`."""
+
+    def parse(self, html: str) -> Any: ...
+
+
+@runtime_checkable
+class IHashStrategy(Protocol):
+    """Decides what counts as a page's content."""
+
+    def compute_hash(self, node: Node) -> str: ...

@@ -1,0 +1,53 @@
+"""Late imports: how an inner layer gets an outer default, and how packages export names cheaply."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+_STUB_IMPORT = re.compile(r"from graph_crawler\.(\S+) import \(?\s*(\w+)")
+_CRAWLING = "application.use_cases.crawling"
+
+DEFAULTS = {
+    "node_class": "domain.entities.node:Node",
+    "edge_class": "domain.entities.edge:Edge",
+    "sequential": f"{_CRAWLING}.spider:GraphSpider",
+    "scan_alone": "application.services.lone_scan:scan_alone",
+    "run_sync": "infrastructure.event_loop:run_sync",
+    "plugins": "extensions.plugins.defaults:get_default_node_plugins",
+    "merge_strategy": "application.context.merge_context:current_merge_strategy",
+    "dependencies": "application.context.dependency_registry:configured_dependencies",
+    "save": "application.services.saved_graphs:save",
+    "shelf": "infrastructure.persistence.shelf:SpillingShelf",
+    "decode": "infrastructure.adapters.html_parsing:decode",
+    "document": "infrastructure.adapters.html_document:HtmlDocument",
+    "tree_parser": "infrastructure.adapters.tree_parsers:BeautifulSoupAdapter",
+}
+
+
+def load_attribute(reference: str) -> Any:
+    """Import `"module:attr"`, where the module is named from the package's root."""
+    module, _, attribute = reference.partition(":")
+    return getattr(import_module(f"graph_crawler.{module}"), attribute)
+
+
+@cache
+def default(name: str) -> Any:
+    return load_attribute(DEFAULTS[name])
+
+
+def exports(package: str, init_file: str) -> tuple[Callable[[str], Any], Callable[[], list[str]], list[str]]:
+    """A package's `__getattr__`, `__dir__` and `__all__`, from the imports in its `__init__.pyi`.
+
+    That stub is the one list of public names: editors read it, and nothing is imported until it is used.
+    """
+    with open(init_file + "i", encoding="utf-8") as stub:  # noqa: PTH123  (pathlib is slow to import)
+        homes = {name: module for module, name in _STUB_IMPORT.findall(stub.read())}
+
+    def export(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return load_attribute(f"{homes[name]}:{name}")
+
+    return export, lambda: list(homes), [name for name in homes if name[0] != "_"]

@@ -1,0 +1,137 @@
+"""URLs by the WHATWG standard. A *normal* URL is absolute http(s), with no fragment, user or session id."""
+
+import hashlib
+import re
+from functools import lru_cache
+from urllib.parse import quote_from_bytes
+
+from ada_url import join_url
+
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/;?]*", re.IGNORECASE)
+_SESSION_IN_QUERY = re.compile(r"(?:jsessionid|phpsessid|aspsessionid[a-z]{8})=", re.IGNORECASE)
+_USER_INFO = re.compile(r"^([^/@]*//)?[^/]*@")
+
+# An href that the standard leaves as it is, but for a leading "/" or run of "../".
+_PLAIN_HREF = re.compile(
+    r"(/(?!/)|(?:\.\./)*+)((?:[\w~-][\w.~%+,-]*+/?)*+(?:\?[\w.~%+,=&/-]*+)?)(?:#|\Z)", re.ASCII
+).match
+
+# Where Python's codec of the same name is narrower than the web's, or is missing.
+_WEB_CODECS = {
+    "big5": "big5hkscs",
+    "euc-kr": "cp949",
+    "iso-8859-8-i": "iso-8859-8",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+    "x-mac-cyrillic": "mac-cyrillic",
+}
+_UTF8_QUERIES = ("utf-", "replacement", "x-user-defined")
+_VISIBLE_ASCII = bytes(range(0x20, 0x7F))
+
+
+def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
+    """The normal URL that `href` leads to from a page in `encoding`, or None if it leads to no web page."""
+    if not href.isascii() and not encoding.lower().startswith(_UTF8_QUERIES):
+        href = _with_legacy_query(href, encoding.lower())
+    try:
+        url = join_url(base, href)
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")):
+        return None
+    url = url.partition("#")[0]
+    if "@" in url:
+        url = without_credentials(url)
+    return _without_session_ids(url) if "=" in url else url
+
+
+def normalize(url: str) -> str | None:
+    return resolve("about:blank", url)
+
+
+def origin_of(url: str) -> str:
+    """`https://host:8443` of a normal URL."""
+    return url[: url.index("/", 8)]
+
+
+def authority_of(url: str) -> str:
+    """`host:8443` of a normal URL; a default port is never spelt out."""
+    return url.split("/", 3)[2]
+
+
+def split_authority(authority: str) -> tuple[str, str]:
+    """The host, and the explicit port or an empty string."""
+    host, colon, port = authority.rpartition(":")
+    return (host, port) if colon and not authority.endswith("]") else (authority, "")
+
+
+def folder_of(url: str) -> str:
+    return url[: url.partition("?")[0].rindex("/") + 1]
+
+
+def with_https_upgrade(origin: str) -> set[str]:
+    return {origin, origin.replace("http://", "https://", 1)}
+
+
+def without_credentials(text: str) -> str:
+    return _USER_INFO.sub(r"\1", text, count=1)
+
+
+def node_id_of(url: str) -> str:
+    return hashlib.blake2b(url.encode(), digest_size=16).hexdigest()
+
+
+class Resolver:
+    """`resolve` for the many hrefs of one page: plain ones are joined as strings, the rest are cached."""
+
+    __slots__ = ("_base", "_encoding", "_folder", "_origin", "_prefixes")
+
+    def __init__(self, base: str, encoding: str = "utf-8") -> None:
+        self._base = base
+        self._encoding = encoding
+        self._folder = folder_of(base)
+        self._origin = origin_of(base) + "/"
+        self._prefixes = {"": self._folder, "/": self._origin}
+
+    def resolve(self, href: str) -> str | None:
+        plain = _PLAIN_HREF(href, len(self._origin) - 1 if href.startswith(self._origin) else 0)
+        if plain is not None:
+            climb, rest = plain.groups()
+            if (climb or (rest and rest[0] != "?")) and ("=" not in rest or "sess" not in rest.lower()):
+                return (self._prefixes.get(climb) or self._climb(climb)) + rest
+        if len(href) > 300 or len(self._base) > 300:  # keeps the cache small
+            return resolve(self._base, href, self._encoding)
+        if href.startswith(("/", "https://", "http://")):
+            base = self._origin
+        else:
+            base = self._folder if href[:1].isalnum() else self._base
+        address, mark, _ = href.partition("#")
+        return _resolve_cached(base, address + mark, self._encoding)
+
+    def _climb(self, climb: str) -> str:
+        below_origin = self._folder[len(self._origin) :].split("/")[: -1 - len(climb) // 3]
+        prefix = self._prefixes[climb] = self._origin + "/".join([*below_origin, ""])
+        return prefix
+
+
+_resolve_cached = lru_cache(maxsize=16_384)(resolve)
+
+
+def _with_legacy_query(href: str, encoding: str) -> str:
+    """Browsers send a query in the page's own charset, and the path in UTF-8."""
+    path, mark, query = href.partition("#")[0].partition("?")
+    codec = _WEB_CODECS.get(encoding, encoding)
+
+    def escape(run: re.Match[str]) -> str:
+        encoded = run[0].encode(codec, "xmlcharrefreplace")
+        return quote_from_bytes(re.sub(rb"&#(\d+);", rb"%26%23\1%3B", encoded), _VISIBLE_ASCII).replace("#", "%23")
+
+    return path + mark + re.sub(r"[^\0-\x7f]+", escape, query)
+
+
+def _without_session_ids(url: str) -> str:
+    if "sess" not in url.lower():
+        return url
+    path, mark, query = url.partition("?")
+    kept = [pair for pair in query.split("&") if not _SESSION_IN_QUERY.match(pair)]
+    return _SESSION_IN_PATH.sub("", path) + (mark + "&".join(kept) if kept else "")

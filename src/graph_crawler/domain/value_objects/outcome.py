@@ -1,0 +1,29 @@
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    """What became of a URL."""
+
+    FETCHED = "fetched"  # any final answer, a 404 too
+    REDIRECT = "redirect"
+    FAILED = "failed"  # no usable answer
+    PENDING = "pending"
+    EXTERNAL = "external"
+    EXCLUDED = "excluded"
+    ROBOTS = "robots"
+    TOO_DEEP = "too_deep"
+    TRAP = "trap"
+
+
+class StopReason(StrEnum):
+    """Why a crawl ended."""
+
+    COMPLETE = "complete"
+    MAX_PAGES = "max_pages"
+    TIMEOUT = "timeout"
+    STOPPED = "stopped"
+    INTERRUPTED = "interrupted"
+
+
+NOT_WANTED = frozenset({Outcome.EXTERNAL, Outcome.EXCLUDED, Outcome.TRAP})
+ASKED_FOR = frozenset({Outcome.FETCHED, Outcome.REDIRECT, Outcome.FAILED})

@@ -1,0 +1,1 @@
+"""Networks, files, databases and parsers, each library behind one small module."""

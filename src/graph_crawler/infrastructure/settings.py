@@ -1,0 +1,21 @@
+from collections.abc import Mapping
+from typing import Any
+
+from graph_crawler.domain.errors import ConfigError, unknown_name
+
+REQUIRED: Any = object()
+
+
+def settings(
+    kind: str, defaults: Mapping[str, Any], config: Mapping[str, Any] | None, more: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The settings of a driver, storage or mode, given as one dict, as keywords, or both."""
+    given = {**(config or {}), **more}
+    if given and not defaults:
+        raise ConfigError(f"this {kind} takes no settings: name the {kind} that {kind}_config is meant for")
+    for name in given.keys() - defaults.keys():
+        raise unknown_name(f"{kind} setting", name, defaults)
+    chosen = {**defaults, **given}
+    for name in (name for name, value in chosen.items() if value is REQUIRED):
+        raise ConfigError(f"this {kind} needs {kind}_config={{{name!r}: ...}}")
+    return chosen

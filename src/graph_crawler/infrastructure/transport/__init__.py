@@ -1,0 +1,5 @@
+"""Drivers."""
+
+from graph_crawler.domain.lazy import exports
+
+__getattr__, __dir__, __all__ = exports(__name__, __file__)

@@ -1,0 +1,104 @@
+"""HTTP/1.1 and HTTP/2 over libcurl."""
+
+import asyncio
+import os
+import ssl
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pycurl
+
+from graph_crawler.domain import urls
+from graph_crawler.domain.errors import ConfigError
+from graph_crawler.domain.value_objects.request import Request
+from graph_crawler.domain.value_objects.response import Failure, FetchResponse
+from graph_crawler.infrastructure.settings import settings
+from graph_crawler.infrastructure.transport.driver import BaseDriver
+from graph_crawler.infrastructure.transport.proxies import ProxyVariables
+from graph_crawler.infrastructure.transport.transfer import Transfer
+
+
+class HTTPDriver(BaseDriver):
+    """Keeps connections and cookies until it is closed. docs/crawling.md lists its settings."""
+
+    defaults: ClassVar[dict[str, Any]] = {
+        "verify": True,
+        "proxy": None,
+        "max_connections": 128,
+        "connect_timeout": None,
+    }
+
+    def __init__(self, config: Mapping[str, Any] | None = None, **more: Any) -> None:
+        self.config = settings("driver", self.defaults, config, more)
+        verify = self.config["verify"]
+        if not isinstance(verify, bool) and not (isinstance(verify, str | os.PathLike) and Path(verify).is_file()):
+            raise ConfigError(f"verify must be True, False or a file of CA certificates, not {verify!r}")
+        self._session: _Session | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_session": None}
+
+    async def fetch(self, url: str, request: Request | None = None) -> FetchResponse:
+        if request is None:
+            request, given = Request(), url
+            if not (url := urls.normalize(given) or ""):
+                return FetchResponse(given, error="it is not an http(s) URL", failure=Failure.UNREADABLE)
+        session = self._session
+        if session is None or session.loop is not asyncio.get_running_loop():
+            session = self._session = _Session(self.config)
+        transfer = session.idle.pop() if session.idle else session.new_transfer()
+        proxy = request.proxy or self.config["proxy"] or session.proxy_variables.proxy_for(url)
+        # A cancelled transfer is not put back: libcurl lets go of it only on the loop's next turn.
+        response = await transfer.perform(session.multi, url, request, proxy)
+        session.idle.append(transfer)
+        return response
+
+    def cookies(self) -> list[str]:
+        """The cookies that servers have set, as lines of a Netscape cookie file."""
+        return self._session.transfers[0].cookies() if self._session else []
+
+    async def close(self) -> None:
+        session, self._session = self._session, None
+        if session and session.loop is asyncio.get_running_loop():
+            await session.multi.aclose()
+            for transfer in session.transfers:
+                transfer.close()
+
+
+class _Session:
+    """All that is bound to one event loop."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.loop = asyncio.get_running_loop()
+        self.multi = pycurl.AsyncCurlMulti()
+        self.multi.setopt(pycurl.M_MAXCONNECTS, config["max_connections"])
+        self.proxy_variables = ProxyVariables()
+        self.transfers: list[Transfer] = []
+        self.idle: list[Transfer] = []
+        self._public_hosts: set[str] = set()
+        share = pycurl.CurlShare()
+        share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
+        share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_SSL_SESSION)
+        self._options = {
+            pycurl.SHARE: share,
+            pycurl.COOKIEFILE: "",  # turns the shared jar on
+            pycurl.CONNECTTIMEOUT_MS: int((config["connect_timeout"] or 0) * 1000),
+            **_tls_options(config["verify"]),
+        }
+
+    def new_transfer(self) -> Transfer:
+        self.transfers.append(Transfer(self._options, self._public_hosts))
+        return self.transfers[-1]
+
+
+def _tls_options(verify: bool | str | os.PathLike[str]) -> dict[int, Any]:
+    if verify is False:
+        return {pycurl.SSL_VERIFYPEER: 0, pycurl.SSL_VERIFYHOST: 0}
+    bundle = ssl.get_default_verify_paths().cafile if verify is True else os.fspath(verify)
+    if bundle is None:
+        import certifi
+
+        bundle = certifi.where()
+    # With a folder of certificates as well, libcurl would parse the bundle again for each connection.
+    return {pycurl.CAINFO: bundle, pycurl.CAPATH: os.environ.get("SSL_CERT_DIR")}

@@ -1,0 +1,101 @@
+"""A second way to ask, for servers whose headers libcurl refuses and browsers accept.
+
+libcurl still connects, so TLS, proxies and the address guard hold. We speak HTTP/1.0 over that connection,
+where the body simply ends with it.
+"""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from time import time
+
+import pycurl
+
+from graph_crawler.domain import urls
+from graph_crawler.infrastructure.transport.curl_errors import TOO_LARGE
+from graph_crawler.infrastructure.transport.receiver import Receiver
+
+_MAX_HEADER_BYTES = 300 * 1024
+_POLL_SECONDS = 0.002
+
+
+async def ask_leniently(
+    curl: pycurl.Curl, url: str, header_lines: Mapping[str, bytes], timeout: float, receiver: Receiver
+) -> None:
+    curl.setopt(pycurl.URL, url)
+    curl.setopt(pycurl.CONNECT_ONLY, 1)
+    curl.setopt(pycurl.HTTPPROXYTUNNEL, 1)
+    curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_0)
+    curl.setopt(pycurl.TIMEOUT_MS, int(timeout * 1000))
+    await asyncio.to_thread(curl.perform)  # a multi handle would take the connection away again
+    try:
+        async with asyncio.timeout(timeout):
+            await _send(curl, _request(curl, url, header_lines))
+            await _receive(curl, receiver)
+        host = urls.split_authority(urls.authority_of(url))[0]
+        for cookie in filter(None, receiver.headers.get("set-cookie", "").split("\n")):
+            curl.setopt(pycurl.COOKIELIST, f"Set-Cookie: {cookie}; Domain={host}".encode("latin-1"))
+    except TimeoutError:
+        raise pycurl.error(pycurl.E_OPERATION_TIMEDOUT, "timed out") from None
+    finally:
+        curl.close()
+
+
+def _request(curl: pycurl.Curl, url: str, header_lines: Mapping[str, bytes]) -> bytes:
+    path = url.removeprefix(urls.origin_of(url))
+    lines = {"host": f"Host: {urls.authority_of(url)}".encode(), **header_lines, "connection": b"Connection: close"}
+    given = lines.pop("cookie", b"").partition(b": ")[2]
+    if cookies := b"; ".join(filter(None, [*_cookies_for(curl, url, path), given])):
+        lines["cookie"] = b"Cookie: " + cookies
+    return b"\r\n".join([f"GET {path} HTTP/1.0".encode(), *lines.values(), b"\r\n"])
+
+
+def _cookies_for(curl: pycurl.Curl, url: str, path: str) -> Iterator[bytes]:
+    host = urls.split_authority(urls.authority_of(url))[0].encode()
+    for line in curl.getinfo_raw(pycurl.INFO_COOKIELIST):
+        domain, subdomains, prefix, secure, expires, name, value = line.removeprefix(b"#HttpOnly_").split(b"\t", 6)
+        is_ours = host == domain.lstrip(b".") or (subdomains == b"TRUE" and host.endswith(b"." + domain.lstrip(b".")))
+        is_valid = not 0 < int(expires) < time() and (secure != b"TRUE" or url.startswith("https"))
+        if is_ours and is_valid and path.encode().startswith(prefix):
+            yield name + b"=" + value
+
+
+async def _send(curl: pycurl.Curl, data: bytes) -> None:
+    while data:
+        try:
+            data = data[curl.send(data) :]
+        except BlockingIOError:
+            await asyncio.sleep(_POLL_SECONDS)
+
+
+async def _read(curl: pycurl.Curl) -> bytes:
+    while True:
+        try:
+            return bytes(curl.recv(64 * 1024))
+        except BlockingIOError:
+            await asyncio.sleep(_POLL_SECONDS)
+
+
+async def _receive(curl: pycurl.Curl, receiver: Receiver) -> None:
+    data, size = b"", 0
+    while not receiver.has_headers:
+        line, newline, rest = data.partition(b"\n")
+        if newline:
+            receiver.on_header(line.replace(b"\0", b" ").replace(b"\r", b" "))
+            data = rest
+        elif size > _MAX_HEADER_BYTES:
+            raise pycurl.error(TOO_LARGE, "too large")
+        elif chunk := await _read(curl):
+            data, size = data + chunk, size + len(chunk)
+        else:
+            raise pycurl.error(pycurl.E_GOT_NOTHING, "it closed within the headers")
+    if "chunked" in receiver.headers.get("transfer-encoding", "").lower():
+        raise pycurl.error(pycurl.E_FTP_WEIRD_SERVER_REPLY, "its headers are malformed")
+    declared = receiver.headers.get("content-length", "")
+    missing = int(declared) if declared.isdecimal() and len(declared) < 19 else None
+    while not receiver.stopped and missing != 0 and (data := data or await _read(curl)):
+        data = data[:missing]
+        missing = missing and missing - len(data)
+        receiver.on_body(data)
+        data = b""
+    if missing and not receiver.stopped:
+        raise pycurl.error(pycurl.E_PARTIAL_FILE, f"{missing} bytes are missing")
