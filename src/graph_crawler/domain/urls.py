@@ -12,9 +12,12 @@ _SESSION_IN_QUERY = re.compile(r"(?:jsessionid|phpsessid|aspsessionid[a-z]{8})="
 _USER_INFO = re.compile(r"^([^/@]*//)?[^/]*@")
 
 # An href that the standard leaves as it is, but for a leading "/" or run of "../".
-_PLAIN_HREF = re.compile(
-    r"(/(?!/)|(?:\.\./)*+)((?:[\w~-][\w.~%+,-]*+/?)*+(?:\?[\w.~%+,=&/-]*+)?)(?:#|\Z)", re.ASCII
-).match
+_PLAIN_HREF = re.compile(r"(/(?!/)|(?:\.\./)*+)((?:[\w~-][\w.~%+,-]*+/?)*+(?:\?[\w.~%+,=&/-]*+)?)", re.ASCII).fullmatch
+# One that means the page itself, with or without a new query, or that a cut at "#" would change.
+_DEPENDS_ON_PAGE = re.compile(r"[\0- ]*(?:[hH][\w\t\n\r]+:[\t\n\r]*)?(?:\?|\Z)|.*[\0- ]\Z", re.DOTALL).match
+ASK_THE_PAGE = ""
+_WORTH_KEEPING = 600  # characters
+_MAX_REMEMBERED = 100_000
 
 # Where Python's codec of the same name is narrower than the web's, or is missing.
 _WEB_CODECS = {
@@ -81,40 +84,65 @@ def node_id_of(url: str) -> str:
     return hashlib.blake2b(url.encode(), digest_size=16).hexdigest()
 
 
-class Resolver:
-    """`resolve` for the many hrefs of one page: plain ones are joined as strings, the rest are cached."""
+class Resolver(dict[str, str | None]):
+    """`resolve` from any page of one folder, remembered: pages side by side share most of their hrefs.
 
-    __slots__ = ("_base", "_encoding", "_folder", "_origin", "_prefixes")
+    It is indexed by hrefs without their fragment. It gives ASK_THE_PAGE where the folder is not enough.
+    """
 
-    def __init__(self, base: str, encoding: str = "utf-8") -> None:
-        self._base = base
+    __slots__ = ("_encoding", "_folder", "_origin")
+
+    def __init__(self, folder: str, encoding: str) -> None:
+        self._folder = folder
+        self._origin = origin_of(folder) + "/"
         self._encoding = encoding
-        self._folder = folder_of(base)
-        self._origin = origin_of(base) + "/"
-        self._prefixes = {"": self._folder, "/": self._origin}
 
-    def resolve(self, href: str) -> str | None:
+    def __missing__(self, href: str) -> str | None:
         plain = _PLAIN_HREF(href, len(self._origin) - 1 if href.startswith(self._origin) else 0)
-        if plain is not None:
-            climb, rest = plain.groups()
-            if (climb or (rest and rest[0] != "?")) and ("=" not in rest or "sess" not in rest.lower()):
-                return (self._prefixes.get(climb) or self._climb(climb)) + rest
-        if len(href) > 300 or len(self._base) > 300:  # keeps the cache small
-            return resolve(self._base, href, self._encoding)
-        if href.startswith(("/", "https://", "http://")):
-            base = self._origin
+        url: str | None
+        if not href or href[0] == "?" or (plain is None and _DEPENDS_ON_PAGE(href)):
+            url = ASK_THE_PAGE
+        elif plain is None or ("=" in href and "sess" in href.lower()):
+            if href.startswith(("/", "https://", "http://")) and len(href) < _WORTH_KEEPING:
+                url = _resolve_cached(self._origin, href, self._encoding)
+            else:
+                url = resolve(self._folder, href, self._encoding)
+        elif (climb := plain[1]) == "/":
+            url = self._origin + plain[2]
+        elif climb:
+            parent = self._folder.rsplit("/", 1 + len(climb) // 3)[0] + "/"
+            url = (parent if len(parent) > len(self._origin) else self._origin) + plain[2]
         else:
-            base = self._folder if href[:1].isalnum() else self._base
-        address, mark, _ = href.partition("#")
-        return _resolve_cached(base, address + mark, self._encoding)
-
-    def _climb(self, climb: str) -> str:
-        below_origin = self._folder[len(self._origin) :].split("/")[: -1 - len(climb) // 3]
-        prefix = self._prefixes[climb] = self._origin + "/".join([*below_origin, ""])
-        return prefix
+            url = self._folder + href
+        if url is None or len(href) + len(url) < _WORTH_KEEPING:
+            _resolvers.remember(self, href, url)
+        return url
 
 
-_resolve_cached = lru_cache(maxsize=16_384)(resolve)
+class _Resolvers(dict[tuple[str, str], Resolver]):
+    """By folder and charset. All are dropped together when they hold too much."""
+
+    _room = _MAX_REMEMBERED
+
+    def __missing__(self, key: tuple[str, str]) -> Resolver:
+        resolver = self[key] = Resolver(*key)
+        self._room -= 1 + len(key[0]) // 100
+        return resolver
+
+    def remember(self, resolver: Resolver, href: str, url: str | None) -> None:
+        resolver[href] = url
+        self._room -= 1 + len(href) // _WORTH_KEEPING
+        if self._room < 0:
+            self._room = _MAX_REMEMBERED
+            self.clear()
+
+
+_resolvers = _Resolvers()
+_resolve_cached = lru_cache(maxsize=8192)(resolve)
+
+
+def resolver_for(url: str, encoding: str) -> Resolver:
+    return _resolvers[folder_of(url), encoding]
 
 
 def _with_legacy_query(href: str, encoding: str) -> str:

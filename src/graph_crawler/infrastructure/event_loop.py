@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 def new_event_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
-        return asyncio.SelectorEventLoop()  # libcurl needs to watch sockets
+        return asyncio.new_event_loop()
     import uvloop
 
     return uvloop.new_event_loop()

@@ -22,7 +22,7 @@ def plain_page_json(page: Page) -> bytes | None:
         encoded = _encode(page)
     except (UnicodeEncodeError, RecursionError, TypeError):
         return None
-    return None if b"\\u0000" in encoded or _has_escapes(encoded) else encoded
+    return None if _has(encoded, b"\\u0000") or _has_escapes(encoded) else encoded
 
 
 def page_to_json(page: Page, url: str) -> bytes:
@@ -46,7 +46,11 @@ def page_from_json(data: bytes) -> Page:
 
 
 def _has_escapes(data: bytes) -> bool:
-    return b'"$' in data or _MARK in data or b"\\uffff" in data
+    return (ord("$") in data and b'"$' in data) or _has(data, _MARK) or _has(data, b"\\uffff")
+
+
+def _has(data: bytes, escape: bytes) -> bool:
+    return escape[0] in data and escape in data  # one byte is much the faster search
 
 
 def _as_pydantic_would(value: Any) -> Any:

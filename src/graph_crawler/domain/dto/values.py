@@ -45,7 +45,10 @@ def is_plain(value: Any) -> bool:
     """Whether JSON has this value's exact types."""
     kind = type(value)
     if kind is dict:
-        return all(type(key) is str and (type(item) is str or is_plain(item)) for key, item in value.items())
+        for key, item in value.items():
+            if type(key) is not str or (type(item) is not str and not is_plain(item)):
+                return False
+        return True
     if kind is list:
         return all(map(is_plain, value))
     if kind is float:

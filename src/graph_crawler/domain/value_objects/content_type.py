@@ -51,6 +51,7 @@ class ContentType(StrEnum):
         return ContentType.HTML if is_utf16 or is_markup or not start.strip() else ContentType.UNKNOWN
 
 
+@lru_cache(maxsize=256)
 def media_type_of(header: str) -> str:
     """`text/html` from `Text/HTML; charset=x`."""
     return header.partition(";")[0].partition(",")[0].strip().lower()

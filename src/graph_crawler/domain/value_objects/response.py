@@ -104,3 +104,8 @@ class FetchResponse:
             return None
         location = self.headers.get("location", "").partition("\n")[0]
         return re.sub("[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", location) or None
+
+
+def content_length(headers: Mapping[str, str]) -> int | None:
+    declared = headers.get("content-length", "")
+    return int(declared) if declared.isdecimal() and len(declared) < 19 else None

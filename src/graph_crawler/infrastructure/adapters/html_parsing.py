@@ -9,7 +9,8 @@ from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.limits import MAX_PARSE_SECONDS, MAX_TAGS
 from graph_crawler.domain.value_objects.response import FetchResponse
 
-_LARGE = 512 * 1024  # from this size on, a page is parsed in steps so that it can be given up
+_LARGE = 256 * 1024  # bytes, from which tags are counted
+_MANY_TAGS = 50_000  # from which a page is parsed in steps, so that it can be given up
 _STEP = 32 * 1024
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 # In XHTML these may close themselves. An HTML parser would read the rest of the page as their text.
@@ -21,7 +22,11 @@ def parse(response: FetchResponse) -> tuple[turbohtml.Document, str]:
     markup = _close_tags(response.markup) if _is_xhtml(response) else response.markup
     label = _label(response)
     if len(markup) >= _LARGE:
-        return _parse_in_steps(markup, label)
+        tags = markup.count(b"<") if isinstance(markup, bytes) else markup.count("<")
+        if tags > MAX_TAGS:
+            raise PageRejected(f"it has more than the limit of {MAX_TAGS:,} tags")
+        if tags > _MANY_TAGS:
+            return _parse_in_steps(markup, label)
     document = _parse(markup, label)
     return document, document.encoding or "utf-8"
 
@@ -53,15 +58,13 @@ def _parse(markup: str | bytes, label: str | None) -> turbohtml.Document:
 
 def _charset(body: bytes, label: str | None) -> str:
     """What the parser makes of the head. With nothing declared there it must see every byte, but no tags."""
-    head = _parse(body[: 2 * _STEP], label)
-    if head.encoding_confidence != "certain" and len(body) > 2 * _STEP:
-        head = _parse(body[: 2 * _STEP] + body[2 * _STEP :].replace(b"<", b" "), label)
+    head = _parse(body[:_STEP], label)
+    if head.encoding_confidence != "certain" and len(body) > _STEP:
+        head = _parse(body[:_STEP] + body[_STEP:].replace(b"<", b" "), label)
     return head.encoding or "utf-8"
 
 
 def _parse_in_steps(markup: str | bytes, label: str | None) -> tuple[turbohtml.Document, str]:
-    if (markup.count(b"<") if isinstance(markup, bytes) else markup.count("<")) > MAX_TAGS:
-        raise PageRejected(f"it has more than the limit of {MAX_TAGS:,} tags")
     charset = _charset(markup, label) if isinstance(markup, bytes) else "utf-8"
     parser = turbohtml.IncrementalParser(encoding=charset, positions=False)
     deadline = thread_time() + MAX_PARSE_SECONDS

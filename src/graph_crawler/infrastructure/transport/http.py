@@ -16,6 +16,7 @@ from graph_crawler.domain.value_objects.response import Failure, FetchResponse
 from graph_crawler.infrastructure.settings import settings
 from graph_crawler.infrastructure.transport.driver import BaseDriver
 from graph_crawler.infrastructure.transport.proxies import ProxyVariables
+from graph_crawler.infrastructure.transport.pump import Pump
 from graph_crawler.infrastructure.transport.transfer import Transfer
 
 
@@ -49,8 +50,7 @@ class HTTPDriver(BaseDriver):
             session = self._session = _Session(self.config)
         transfer = session.idle.pop() if session.idle else session.new_transfer()
         proxy = request.proxy or self.config["proxy"] or session.proxy_variables.proxy_for(url)
-        # A cancelled transfer is not put back: libcurl lets go of it only on the loop's next turn.
-        response = await transfer.perform(session.multi, url, request, proxy)
+        response = await transfer.perform(session.pump, url, request, proxy)
         session.idle.append(transfer)
         return response
 
@@ -61,7 +61,7 @@ class HTTPDriver(BaseDriver):
     async def close(self) -> None:
         session, self._session = self._session, None
         if session and session.loop is asyncio.get_running_loop():
-            await session.multi.aclose()
+            await session.pump.close()
             for transfer in session.transfers:
                 transfer.close()
 
@@ -71,8 +71,7 @@ class _Session:
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.loop = asyncio.get_running_loop()
-        self.multi = pycurl.AsyncCurlMulti()
-        self.multi.setopt(pycurl.M_MAXCONNECTS, config["max_connections"])
+        self.pump = Pump(config["max_connections"])
         self.proxy_variables = ProxyVariables()
         self.transfers: list[Transfer] = []
         self.idle: list[Transfer] = []

@@ -11,6 +11,7 @@ from time import time
 import pycurl
 
 from graph_crawler.domain import urls
+from graph_crawler.domain.value_objects.response import content_length
 from graph_crawler.infrastructure.transport.curl_errors import TOO_LARGE
 from graph_crawler.infrastructure.transport.receiver import Receiver
 
@@ -90,8 +91,7 @@ async def _receive(curl: pycurl.Curl, receiver: Receiver) -> None:
             raise pycurl.error(pycurl.E_GOT_NOTHING, "it closed within the headers")
     if "chunked" in receiver.headers.get("transfer-encoding", "").lower():
         raise pycurl.error(pycurl.E_FTP_WEIRD_SERVER_REPLY, "its headers are malformed")
-    declared = receiver.headers.get("content-length", "")
-    missing = int(declared) if declared.isdecimal() and len(declared) < 19 else None
+    missing = content_length(receiver.headers)
     while not receiver.stopped and missing != 0 and (data := data or await _read(curl)):
         data = data[:missing]
         missing = missing and missing - len(data)

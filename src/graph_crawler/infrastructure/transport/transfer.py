@@ -12,6 +12,7 @@ from graph_crawler.domain.value_objects.request import USER_AGENT, Reach, Reques
 from graph_crawler.domain.value_objects.response import Failure, FetchResponse
 from graph_crawler.infrastructure.transport.compression import ACCEPT_ENCODING
 from graph_crawler.infrastructure.transport.curl_errors import STRICTNESS_ERRORS, explain
+from graph_crawler.infrastructure.transport.pump import Pump
 from graph_crawler.infrastructure.transport.receiver import Receiver
 
 _DEFAULT_HEADERS = {
@@ -48,9 +49,7 @@ class Transfer:
         self._curl.setopt(pycurl.HEADERFUNCTION, self._receiver.on_header)
         self._curl.setopt(pycurl.WRITEFUNCTION, self._receiver.on_body)
 
-    async def perform(
-        self, multi: pycurl.AsyncCurlMulti, url: str, request: Request, proxy: str | None
-    ) -> FetchResponse:
+    async def perform(self, pump: Pump, url: str, request: Request, proxy: str | None) -> FetchResponse:
         began, receiver = perf_counter(), self._receiver
         self._url, self._reach, self._was_blocked = url, Reach.ANY if proxy else request.reach, False
         self._tunnels = proxy is not None and url.startswith("https") and not proxy.lower().startswith("socks")
@@ -58,9 +57,9 @@ class Transfer:
         try:
             self._configure(url, request, proxy)
             try:
-                await multi.add_handle(self._curl)
+                await pump.perform(self._curl)
             except pycurl.error as error:
-                if error.args[0] not in STRICTNESS_ERRORS or receiver.status is None:
+                if error.args[0] not in STRICTNESS_ERRORS or not (receiver.has_begun or receiver.has_headers):
                     raise
                 await self._ask_leniently(url, request, proxy)
         except pycurl.error as error:

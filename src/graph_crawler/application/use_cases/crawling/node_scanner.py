@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -63,10 +64,15 @@ class NodeScanner:
             priority=page.priority,
             make_node=lambda context: self._node_for(job, context),
         )
+        # A parse sweeps the CPU's caches. Stepping aside before and after makes the scans of one turn of the
+        # event loop run back to back, and likewise the requests and commits around them, which stay warm.
+        await asyncio.sleep(0)
         try:
-            return await self._scan(job, context, response.status_code)
+            visit = await self._scan(job, context, response.status_code)
         finally:
             context.html = None  # a plugin may keep the context
+        await asyncio.sleep(0)
+        return visit
 
     async def _scan(self, job: Job, context: NodePluginContext, status: int | None) -> Visit:
         page, plugins = job.page, self.plugins

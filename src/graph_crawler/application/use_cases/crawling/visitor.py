@@ -10,7 +10,7 @@ from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.value_objects.content_type import ContentType, media_type_of
 from graph_crawler.domain.value_objects.outcome import Outcome
 from graph_crawler.domain.value_objects.page import Page, Visit
-from graph_crawler.domain.value_objects.response import REDIRECT_STATUSES, Failure, FetchResponse
+from graph_crawler.domain.value_objects.response import REDIRECT_STATUSES, Failure, FetchResponse, content_length
 
 _NEVER_SENT = {Failure.ROBOTS: Outcome.ROBOTS, Failure.PRIVATE: Outcome.EXCLUDED, Failure.REFUSED: Outcome.EXCLUDED}
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
@@ -85,5 +85,4 @@ def _note_headers(page: Page, response: FetchResponse) -> None:
     page.content_type = media_type_of(response.type_header) or None
     page.etag = headers.get("etag")
     page.last_modified = headers.get("last-modified")
-    declared = headers.get("content-length", "")
-    page.size = len(response.markup) or (int(declared) if declared.isdecimal() and len(declared) < 19 else None)
+    page.size = len(response.markup) or content_length(headers)
