@@ -1,12 +1,11 @@
 """A live status line on stderr."""
 
 import asyncio
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from graph_crawler.application.use_cases.crawling.spider import Progress
+from graph_crawler.application.use_cases.crawling.tally import Progress
 
 _BAR_WIDTH = 20
 _REDRAW_SECONDS = 0.1
@@ -15,6 +14,8 @@ _LOG_SECONDS = 5.0  # where a line cannot be redrawn, as in a CI log
 
 @contextmanager
 def show_progress(read: Callable[[], Progress]) -> Iterator[None]:
+    import shutil
+
     stream = sys.stderr
     redraws = stream.isatty() or "ipykernel" in sys.modules
     width = shutil.get_terminal_size().columns - 1

@@ -1,5 +1,6 @@
 """Late imports: how an inner layer gets an outer default, and how packages export names cheaply."""
 
+import gc
 import re
 from collections.abc import Callable
 from functools import cache
@@ -29,7 +30,13 @@ DEFAULTS = {
 def load_attribute(reference: str) -> Any:
     """Import `"module:attr"`, where the module is named from the package's root."""
     module, _, attribute = reference.partition(":")
-    return getattr(import_module(f"graph_crawler.{module}"), attribute)
+    collects = gc.isenabled()
+    gc.disable()  # an import makes much that lives on and no garbage, so collecting only slows it
+    try:
+        return getattr(import_module(f"graph_crawler.{module}"), attribute)
+    finally:
+        if collects:
+            gc.enable()
 
 
 @cache

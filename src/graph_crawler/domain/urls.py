@@ -3,6 +3,7 @@
 import hashlib
 import re
 from functools import lru_cache
+from itertools import count
 from urllib.parse import quote_from_bytes
 
 from ada_url import join_url
@@ -12,7 +13,9 @@ _SESSION_IN_QUERY = re.compile(r"(?:jsessionid|phpsessid|aspsessionid[a-z]{8})="
 _USER_INFO = re.compile(r"^([^/@]*//)?[^/]*@")
 
 # An href that the standard leaves as it is, but for a leading "/" or run of "../".
-_PLAIN_HREF = re.compile(r"(/(?!/)|(?:\.\./)*+)((?:[\w~-][\w.~%+,-]*+/?)*+(?:\?[\w.~%+,=&/-]*+)?)", re.ASCII).fullmatch
+_PLAIN_HREF = re.compile(
+    r"(/(?!/)|(?:\.\./)*+)((?:[A-Za-z0-9_~-][A-Za-z0-9_.~%+,-]*+/?)*+(?:\?[A-Za-z0-9_.~%+,=&/-]*+)?)"
+).fullmatch
 # One that means the page itself, with or without a new query, or that a cut at "#" would change.
 _DEPENDS_ON_PAGE = re.compile(r"[\0- ]*(?:[hH][\w\t\n\r]+:[\t\n\r]*)?(?:\?|\Z)|.*[\0- ]\Z", re.DOTALL).match
 ASK_THE_PAGE = ""
@@ -114,35 +117,26 @@ class Resolver(dict[str, str | None]):
             url = (parent if len(parent) > len(self._origin) else self._origin) + plain[2]
         else:
             url = self._folder + href
-        if url is None or len(href) + len(url) < _WORTH_KEEPING:
-            _resolvers.remember(self, href, url)
+        if len(href) + len(url or "") < _WORTH_KEEPING:
+            self[href] = url
+            if next(_misses) % _MAX_REMEMBERED == 0:
+                _resolvers.clear()
         return url
 
 
-class _Resolvers(dict[tuple[str, str], Resolver]):
-    """By folder and charset. All are dropped together when they hold too much."""
-
-    _room = _MAX_REMEMBERED
-
-    def __missing__(self, key: tuple[str, str]) -> Resolver:
-        resolver = self[key] = Resolver(*key)
-        self._room -= 1 + len(key[0]) // 100
-        return resolver
-
-    def remember(self, resolver: Resolver, href: str, url: str | None) -> None:
-        resolver[href] = url
-        self._room -= 1 + len(href) // _WORTH_KEEPING
-        if self._room < 0:
-            self._room = _MAX_REMEMBERED
-            self.clear()
-
-
-_resolvers = _Resolvers()
+_resolvers: dict[tuple[str, str], Resolver] = {}
 _resolve_cached = lru_cache(maxsize=8192)(resolve)
+_misses = count(1)
 
 
 def resolver_for(url: str, encoding: str) -> Resolver:
-    return _resolvers[folder_of(url), encoding]
+    key = folder_of(url), encoding
+    resolver = _resolvers.get(key)
+    if resolver is None:
+        resolver = Resolver(*key)
+        if len(url) < _WORTH_KEEPING and len(_resolvers) < _MAX_REMEMBERED // 10:
+            _resolvers[key] = resolver
+    return resolver
 
 
 def _with_legacy_query(href: str, encoding: str) -> str:

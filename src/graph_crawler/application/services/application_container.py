@@ -91,7 +91,7 @@ class ApplicationContainer:
         )
 
     @asynccontextmanager
-    async def assemble(self, targets: Targets) -> AsyncIterator[CrawlParts]:
+    async def assemble(self, targets: Targets, mode: str) -> AsyncIterator[CrawlParts]:
         async with AsyncExitStack() as cleanup:
             cleanup.push_async_callback(call_hook, self.storage, "close")
             read_targets(targets, self.config.base_url)  # a mistake here should not cost loading a stored crawl
@@ -123,7 +123,11 @@ class ApplicationContainer:
         creator = NodeCreator(scheduler, plugins, make_node, publish) if has_say else None
         committer = Committer(scheduler, scope, LinkProcessor(scheduler, publish, make_edge), creator, publish)
         scanner = NodeScanner(
-            plugins, graph.dependencies["tree_parser"], graph.dependencies["hash_strategy"], make_node
+            plugins,
+            graph.dependencies["tree_parser"],
+            graph.dependencies["hash_strategy"],
+            make_node,
+            config.concurrency,
         )
         fetcher = Fetcher(self.driver, chain, hosts, config, publish, start.folder.read if start.folder else None)
 
@@ -136,7 +140,8 @@ class ApplicationContainer:
             config=config,
             graph=graph,
             scheduler=scheduler,
-            visitor=Visitor(fetcher, scanner, start.mount, recrawl),
+            visitor=Visitor(fetcher, start.mount, recrawl),
+            scanner=scanner,
             committer=committer,
             recorder=Recorder(self.storage, graph, publish, resumed=stored is not None),
             publish=publish,
@@ -152,9 +157,8 @@ class ApplicationContainer:
             node_class=self.node_class,
             edge_class=self.edge_class,
         )
-        no_edges = [rule.pattern for rule in config.url_rules] if self.scheduler.policy.forbids_edges else None
         scanned_with = (parts["tree_parser"], parts["hash_strategy"], parts["node_class"], self.node_factory)
-        fingerprint = scan_fingerprint(self.plugins, *scanned_with, no_edges, config.max_body_bytes, type(self.driver))
+        fingerprint = scan_fingerprint(self.plugins, *scanned_with, config.max_body_bytes, type(self.driver))
         info = graph.info
         info.scan_fingerprint = fingerprint if stored is None or info.scan_fingerprint == fingerprint else None
         info.start_urls, info.targets, info.stop_reason = start.urls, start.targets, None

@@ -3,7 +3,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from graph_crawler.application.context.dependency_registry import DependencyRegistry
-from graph_crawler.application.use_cases.crawling.node_scanner import Job, NodeScanner
+from graph_crawler.application.use_cases.crawling.job import Job
+from graph_crawler.application.use_cases.crawling.node_scanner import NodeScanner
 from graph_crawler.application.use_cases.crawling.plugin_manager import NodePluginManager
 from graph_crawler.domain.entities.node_mapping import SHARED_FIELDS
 from graph_crawler.domain.value_objects.page import Page, decode_text

@@ -32,7 +32,7 @@ class MiddlewareContext(Request):
     host: Host = field(default_factory=Host)
     driver: object = None
     publish: Publisher = field(default_factory=Publisher)
-    fetch_file: Callable[[str, int], Awaitable[FetchResponse]] | None = None  # through the same chain
+    fetch_file: Callable[..., Awaitable[FetchResponse]] | None = None  # (url, max_bytes, headers), by this chain
 
     def refuse(self, reason: str, failure: Failure = Failure.REFUSED) -> MiddlewareContext:
         """Do not send this request. By default the node becomes `excluded`, with this reason."""

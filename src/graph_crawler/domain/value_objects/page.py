@@ -27,7 +27,7 @@ class Page(Struct, omit_defaults=True):
     priority: int = 0
     extra: dict[str, Any] = {}  # the fields that a Node subclass adds
     edge_extra: dict[str, dict[str, Any]] = {}  # likewise for its edges, by target URL
-    unlinked: list[str] = []  # URLs it links to, where a rule forbade the edge
+    unlinked: dict[str, tuple[str, int]] = {}  # anchor text and tags by URL, where a rule forbade the edge
 
 
 class Visit(Struct, array_like=True):

@@ -18,7 +18,7 @@ class RobotsRules:
     def __init__(self, body: bytes, user_agent: str) -> None:
         from protego import Protego
 
-        text = body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace").replace("\r", "\n")
+        text = body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace").lstrip("\ufffd").replace("\r", "\n")
         if len(body) > MAX_ROBOTS_BYTES:
             text = text.rpartition("\n")[0]  # half a rule would say something else
         token = product_token(user_agent)

@@ -5,7 +5,7 @@ from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.limits import MAX_LINK_CHARACTERS, MAX_LINKS
 from graph_crawler.domain.value_objects.links import Links, Tag
 from graph_crawler.domain.value_objects.response import FetchResponse
-from graph_crawler.infrastructure.adapters.html_head import Head, label, relations
+from graph_crawler.infrastructure.adapters.html_head import SHORT, Head, label, relations
 from graph_crawler.infrastructure.adapters.html_parsing import parse
 
 
@@ -55,7 +55,7 @@ class HtmlDocument:
             if url is None:
                 continue
             text = element.text
-            text = (len(element) < 2 and "{" not in text and " ".join(text.split())) or label(element)
+            text = (len(text) < SHORT and len(element) < 2 and " ".join(text.split())) or label(element)
             if element.attr("rel") and "nofollow" in relations(element):
                 links.add(url, text, Tag.NOFOLLOW)
             else:

@@ -7,6 +7,8 @@ from turbohtml import Document, Element, Namespace
 
 from graph_crawler.domain.value_objects.links import Tag
 
+SHORT = 50  # characters. A shorter text in one piece is taken as it is, with no look for blocks or scripts.
+
 _TAGS = ("area", "base", "frame", "h1", "iframe", "link", "meta", "template", "title")
 _NOT_INLINE = ("br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "script", "style")
 _FOLLOWED_RELATIONS = {"canonical": Tag.CANONICAL, "next": Tag.PAGINATION, "prev": Tag.PAGINATION}
@@ -68,10 +70,10 @@ class Head:
     def _read_meta(self, meta: Element) -> None:
         if name := meta.attr("name"):
             name = name.strip().lower()
-            if name == "description" or name == "keywords":
-                self.metadata.setdefault(name, _words(meta.attr("content")))
-            elif name in _ROBOTS_NAMES:
+            if name in _ROBOTS_NAMES:
                 self._robots.append(meta.attr("content") or "")
+            elif name in ("description", "keywords") and name not in self.metadata:
+                self.metadata[name] = _words(meta.attr("content"))
         elif (meta.attr("http-equiv") or "").lower() == "refresh" and not meta.closest("noscript"):
             self.links += [(link.url, "", Tag.REFRESH) for link in meta.links() if link.attribute == "content"]
 
@@ -97,7 +99,7 @@ class Head:
 def label(element: Element) -> str:
     """What a reader sees of a link or heading: its text, else an image's alt."""
     text = element.text
-    if (len(element) > 1 or "{" in text) and any(element.iter_elements(_NOT_INLINE)):
+    if (len(text) >= SHORT or len(element) > 1) and any(element.iter_elements(_NOT_INLINE)):
         text = element.to_text()
     if text := _words(text):
         return text

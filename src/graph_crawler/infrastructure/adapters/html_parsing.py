@@ -11,6 +11,7 @@ from graph_crawler.domain.value_objects.response import FetchResponse
 
 _LARGE = 256 * 1024  # bytes, from which tags are counted
 _MANY_TAGS = 50_000  # from which a page is parsed in steps, so that it can be given up
+_SAMPLE = 61  # one byte in so many tells well enough
 _STEP = 32 * 1024
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 # In XHTML these may close themselves. An HTML parser would read the rest of the page as their text.
@@ -19,13 +20,13 @@ _SELF_CLOSED = r"<(script|style|title|textarea|iframe|noscript|noframes|template
 
 def parse(response: FetchResponse) -> tuple[turbohtml.Document, str]:
     """The tree, and the charset that it was read in."""
-    markup = _close_tags(response.markup) if _is_xhtml(response) else response.markup
-    label = _label(response)
+    markup, label = response.markup, response.charset
+    if _is_xhtml(response):
+        markup, label = _close_tags(markup), _label(response)
     if len(markup) >= _LARGE:
-        tags = markup.count(b"<") if isinstance(markup, bytes) else markup.count("<")
-        if tags > MAX_TAGS:
+        if len(markup) > MAX_TAGS and _count_tags(markup) > MAX_TAGS:
             raise PageRejected(f"it has more than the limit of {MAX_TAGS:,} tags")
-        if tags > _MANY_TAGS:
+        if _count_tags(markup[::_SAMPLE]) * _SAMPLE > _MANY_TAGS:
             return _parse_in_steps(markup, label)
     document = _parse(markup, label)
     return document, document.encoding or "utf-8"
@@ -35,6 +36,10 @@ def decode(response: FetchResponse) -> str:
     import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
 
     return response.body.decode("whatwg-" + _charset(response.body, _label(response))).removeprefix("\ufeff")
+
+
+def _count_tags(markup: str | bytes) -> int:
+    return markup.count(b"<") if isinstance(markup, bytes) else markup.count("<")
 
 
 def _is_xhtml(response: FetchResponse) -> bool:

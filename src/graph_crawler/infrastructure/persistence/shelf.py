@@ -1,5 +1,4 @@
 import os
-import tempfile
 import threading
 import weakref
 from typing import IO
@@ -52,12 +51,12 @@ class SpillingShelf:
             return data
 
     def _open(self) -> IO[bytes]:
+        import tempfile
+
         self._file = tempfile.TemporaryFile(buffering=256 * 1024)  # noqa: SIM115  (it lives as long as the shelf)
         weakref.finalize(self, self._file.close)
         return self._file
 
 
 def _no_room(error: OSError) -> StorageError:
-    return StorageError(
-        f"could not keep page text in {tempfile.gettempdir()}: {error.strerror}; set TMPDIR to a larger disk"
-    )
+    return StorageError(f"could not keep page text in a temporary file: {error.strerror}; set TMPDIR to a larger disk")

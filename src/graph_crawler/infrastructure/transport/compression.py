@@ -28,7 +28,9 @@ def decompress(body: bytes, encodings: str, request: Request) -> tuple[bytes, st
             try:
                 body, is_complete = _collect(_unbrotli(body) if layer == "br" else _inflate(body), request)
             except (zlib.error, brotli.error):
-                raise PageRejected(f"its body is not the {layer} data that it claims to be") from None
+                body, is_complete = b"", False
+            if not body and not is_complete:
+                raise PageRejected(f"its body is not the {layer} data that it claims to be")
             warning = warning if is_complete else "its compressed body ends early, so it may be incomplete"
     return body, warning
 

@@ -76,18 +76,16 @@ class _Session:
         self.transfers: list[Transfer] = []
         self.idle: list[Transfer] = []
         self._public_hosts: set[str] = set()
-        share = pycurl.CurlShare()
+        self._share = share = pycurl.CurlShare()
         share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
         share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_SSL_SESSION)
         self._options = {
-            pycurl.SHARE: share,
-            pycurl.COOKIEFILE: "",  # turns the shared jar on
             pycurl.CONNECTTIMEOUT_MS: int((config["connect_timeout"] or 0) * 1000),
             **_tls_options(config["verify"]),
         }
 
     def new_transfer(self) -> Transfer:
-        self.transfers.append(Transfer(self._options, self._public_hosts))
+        self.transfers.append(Transfer(self._options, self._share, self._public_hosts))
         return self.transfers[-1]
 
 

@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.002
 
 
 async def ask_leniently(
-    curl: pycurl.Curl, url: str, header_lines: Mapping[str, bytes], timeout: float, receiver: Receiver
+    curl: pycurl.Curl, jar: pycurl.Curl, url: str, header_lines: Mapping[str, bytes], timeout: float, receiver: Receiver
 ) -> None:
     curl.setopt(pycurl.URL, url)
     curl.setopt(pycurl.CONNECT_ONLY, 1)
@@ -30,29 +30,29 @@ async def ask_leniently(
     await asyncio.to_thread(curl.perform)  # a multi handle would take the connection away again
     try:
         async with asyncio.timeout(timeout):
-            await _send(curl, _request(curl, url, header_lines))
+            await _send(curl, _request(jar, url, header_lines))
             await _receive(curl, receiver)
-        host = urls.split_authority(urls.authority_of(url))[0]
-        for cookie in filter(None, receiver.headers.get("set-cookie", "").split("\n")):
-            curl.setopt(pycurl.COOKIELIST, f"Set-Cookie: {cookie}; Domain={host}".encode("latin-1"))
     except TimeoutError:
         raise pycurl.error(pycurl.E_OPERATION_TIMEDOUT, "timed out") from None
     finally:
         curl.close()
+        host = urls.split_authority(urls.authority_of(url))[0]
+        for cookie in filter(None, receiver.headers.get("set-cookie", "").split("\n")):
+            jar.setopt(pycurl.COOKIELIST, f"Set-Cookie: {cookie}; Domain={host}".encode("latin-1"))
 
 
-def _request(curl: pycurl.Curl, url: str, header_lines: Mapping[str, bytes]) -> bytes:
+def _request(jar: pycurl.Curl, url: str, header_lines: Mapping[str, bytes]) -> bytes:
     path = url.removeprefix(urls.origin_of(url))
     lines = {"host": f"Host: {urls.authority_of(url)}".encode(), **header_lines, "connection": b"Connection: close"}
     given = lines.pop("cookie", b"").partition(b": ")[2]
-    if cookies := b"; ".join(filter(None, [*_cookies_for(curl, url, path), given])):
+    if cookies := b"; ".join(filter(None, [*_cookies_for(jar, url, path), given])):
         lines["cookie"] = b"Cookie: " + cookies
     return b"\r\n".join([f"GET {path} HTTP/1.0".encode(), *lines.values(), b"\r\n"])
 
 
-def _cookies_for(curl: pycurl.Curl, url: str, path: str) -> Iterator[bytes]:
+def _cookies_for(jar: pycurl.Curl, url: str, path: str) -> Iterator[bytes]:
     host = urls.split_authority(urls.authority_of(url))[0].encode()
-    for line in curl.getinfo_raw(pycurl.INFO_COOKIELIST):
+    for line in jar.getinfo_raw(pycurl.INFO_COOKIELIST):
         domain, subdomains, prefix, secure, expires, name, value = line.removeprefix(b"#HttpOnly_").split(b"\t", 6)
         is_ours = host == domain.lstrip(b".") or (subdomains == b"TRUE" and host.endswith(b"." + domain.lstrip(b".")))
         is_valid = not 0 < int(expires) < time() and (secure != b"TRUE" or url.startswith("https"))

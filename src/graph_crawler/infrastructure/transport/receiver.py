@@ -33,6 +33,10 @@ class Receiver:
         return bool(self._lines)
 
     @property
+    def ends_with_connection(self) -> bool:
+        return self.has_headers and not {"content-length", "transfer-encoding"} & self.headers.keys()
+
+    @property
     def needs_body(self) -> bool:
         """If not, the headers are the whole answer, and nothing that goes wrong later matters."""
         return self._may_be_page or (not self._request.is_page and (self.status or 0) < 300)

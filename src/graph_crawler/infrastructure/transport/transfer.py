@@ -35,7 +35,7 @@ _LINE_BREAK = re.compile("[\r\n\0]")
 class Transfer:
     """One libcurl handle, reused from request to request. An option is set only when it changes."""
 
-    def __init__(self, options: Mapping[int, Any], public_hosts: set[str]) -> None:
+    def __init__(self, options: Mapping[int, Any], share: pycurl.CurlShare, public_hosts: set[str]) -> None:
         self._public_hosts = public_hosts  # shared: a host that was public once may not turn private
         self._receiver = Receiver()
         self._sockets: list[socket.socket] = []
@@ -46,6 +46,8 @@ class Transfer:
         self._was_blocked = self._tunnels = False
         self._options = {**_FIXED_OPTIONS, **options, pycurl.OPENSOCKETFUNCTION: self._open_socket}
         self._curl = self._new_handle()
+        self._curl.setopt(pycurl.SHARE, share)
+        self._curl.setopt(pycurl.COOKIEFILE, "")  # turns the shared jar on
         self._curl.setopt(pycurl.HEADERFUNCTION, self._receiver.on_header)
         self._curl.setopt(pycurl.WRITEFUNCTION, self._receiver.on_body)
 
@@ -63,7 +65,9 @@ class Transfer:
                     raise
                 await self._ask_leniently(url, request, proxy)
         except pycurl.error as error:
-            if not receiver.stopped and (receiver.needs_body or not receiver.has_headers):
+            # Many servers end a TLS connection without saying so. Where the body ends with it, browsers accept that.
+            is_whole = receiver.ends_with_connection and "close_notify" in str(error)
+            if not (receiver.stopped or is_whole or (receiver.has_headers and not receiver.needs_body)):
                 return self._failure(url, error, request, proxy, perf_counter() - began)
         finally:
             while self._sockets:  # libcurl has its own duplicate of each
@@ -118,9 +122,9 @@ class Transfer:
 
         self._receiver.begin(request)
         self._tunnels = False  # its CONNECT is not shown to the receiver
-        curl = self._new_handle()
+        curl = self._new_handle()  # with no share: pycurl aborts on closing a CONNECT_ONLY handle that has one
         curl.setopt(pycurl.PROXY, proxy or "")
-        await ask_leniently(curl, url, self._headers, request.timeout, self._receiver)
+        await ask_leniently(curl, self._curl, url, self._headers, request.timeout, self._receiver)
 
     def _failure(
         self, url: str, error: pycurl.error, request: Request, proxy: str | None, elapsed: float

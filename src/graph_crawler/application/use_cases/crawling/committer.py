@@ -25,7 +25,6 @@ class Committer:
         self._creator = creator
         self._publish = publish
         self.chains = RedirectChains(scheduler, publish)
-        self.unwelcomed: set[int] = set()  # new nodes on which the user's code has not had its say yet
 
     async def seed(self, urls: Sequence[str], depth: int | None) -> None:
         known = len(self._graph)
@@ -51,6 +50,7 @@ class Committer:
         """`asked_at` is `chains.cookie_changes` at the time of the request."""
         table = self._graph.table
         known = len(table)
+        earlier_errors = table.page(index).plugin_errors if visit.page.plugin_errors else {}
         table.outcomes[index] = visit.outcome
         table.statuses[index] = visit.status_code or 0
         table.set_reason(index, visit.reason)
@@ -66,11 +66,12 @@ class Committer:
             if visit.links:
                 self.chains.linked(self._links.record(index, visit.links))
         new = self._classify_from(known)
-        self._links.announce(index)
+        self._links.make_edges(index)
         if self._publish.wanted:
-            self._announce(index, visit)
+            self._announce(index, visit, earlier_errors)
         if new:
             await self._admit(new)
+        self._links.announce(index)
 
     def _land(self, index: int) -> None:
         table = self._graph.table
@@ -92,19 +93,19 @@ class Committer:
     async def _admit(self, new: Iterable[int]) -> None:
         table = self._graph.table
         if self._creator:
-            self.unwelcomed.update(new)
+            self._scheduler.unwelcomed.update(new)
         for index in new:
             if self._creator:
                 await self._creator.create(index)
-                self.unwelcomed.remove(index)
+                self._scheduler.unwelcomed.remove(index)
             if EventType.NODE_CREATED in self._publish.wanted:
                 self._publish(EventType.NODE_CREATED, url=table.urls[index], depth=table.depth(index))
             self._scheduler.enqueue(index)
 
-    def _announce(self, index: int, visit: Visit) -> None:
+    def _announce(self, index: int, visit: Visit, earlier_errors: dict[str, str]) -> None:
         publish, url = self._publish, self._graph.table.urls[index]
         about = {"url": url, "depth": self._graph.table.depth(index), "status_code": visit.status_code}
-        for name, error in visit.page.plugin_errors.items():
+        for name, error in visit.page.plugin_errors.items() - earlier_errors.items():
             publish(EventType.PLUGIN_FAILED, url=url, plugin=name, error=error)
         if visit.unchanged:
             publish(EventType.NODE_UNCHANGED, **about)

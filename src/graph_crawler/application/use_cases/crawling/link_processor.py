@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from graph_crawler.application.use_cases.crawling.scheduler import Scheduler
 from graph_crawler.domain.entities.edge_mapping import edge_fields
@@ -37,27 +37,29 @@ class LinkProcessor:
             self._scheduler.lower(targets, depth + distance, known)
         return targets
 
-    def announce(self, source: int) -> None:
-        """Make the source's edges for whoever wants them. Call it once their targets are judged."""
-        if self._make_edge is None and EventType.EDGE_CREATED not in self._publish.wanted:
-            return
-        table = self._graph.table
-        edges = [edge_fields(table, source, *link) for link in zip(*unpack_row(table.rows[source]), strict=True)]
+    def make_edges(self, source: int) -> None:
+        """Run the user's edge class or factory, if there is one, once the targets have been judged."""
         if self._make_edge:
             try:
-                self._graph.add_edges([self._make_edge(**fields) for fields in edges])
+                self._graph.add_edges([self._make_edge(**fields) for fields in self._edges(source)])
             except Exception as error:
-                raise ConfigError(f"could not make an edge from {table.urls[source]}: {describe(error)}") from error
-        for fields in edges:
-            self._publish(EventType.EDGE_CREATED, **fields)
+                url = self._graph.table.urls[source]
+                raise ConfigError(f"could not make an edge from {url}: {describe(error)}") from error
+
+    def announce(self, source: int) -> None:
+        if EventType.EDGE_CREATED in self._publish.wanted:
+            for fields in self._edges(source):
+                self._publish(EventType.EDGE_CREATED, **fields)
+
+    def _edges(self, source: int) -> list[dict[str, Any]]:
+        table = self._graph.table
+        return [edge_fields(table, source, *link) for link in zip(*unpack_row(table.rows[source]), strict=True)]
 
     def _withhold_edges(self, source: int, links: Links) -> list[str]:
         """Their targets are still crawled, and are noted on the page so that depths stay exact."""
         unlinked = [url for url in links.anchors if not self._scheduler.policy.allows_edge_to(url)]
         if unlinked:
-            for url in unlinked:
-                del links.anchors[url]
             page = self._graph.table.page(source)
-            page.unlinked = unlinked
+            page.unlinked = {url: (links.anchors.pop(url), links.tags.get(url, 0)) for url in unlinked}
             self._graph.put_page(source, page)
         return unlinked

@@ -79,7 +79,7 @@ class NodeCreator:
         except Exception as error:
             raise ConfigError(f"could not make a node for {table.urls[index]}: {describe(error)}") from error
         page = table.page(index)
-        node.outcome, node.reason = table.outcomes[index], table.reasons[index]
+        node.depth, node.outcome, node.reason = table.depth(index), table.outcomes[index], table.reasons[index]
         node.should_scan &= node.outcome not in NOT_WANTED
         node.can_create_edges &= page.can_create_edges
         node.priority = node.priority or page.priority

@@ -1,9 +1,11 @@
 from __future__ import annotations
 
-import asyncio
+from asyncio import Queue
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from time import monotonic
+from typing import TYPE_CHECKING
 
+from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.plugin_manager import NodePluginManager
 from graph_crawler.domain.dto.values import detached
 from graph_crawler.domain.entities.change_strategies import hash_text
@@ -21,17 +23,7 @@ if TYPE_CHECKING:
     from graph_crawler.domain.entities.node import Node
 
 
-class Job(NamedTuple):
-    """A node on its way to be fetched and scanned."""
-
-    url: str
-    depth: int | None
-    page: Page
-    node: Node | None = None  # only if one has been made already
-
-
-class Scanner(Protocol):
-    async def scan(self, job: Job, response: FetchResponse) -> Visit: ...
+_SLICE_SECONDS = 0.02  # the longest that scans keep the event loop from its other work
 
 
 class NodeScanner:
@@ -43,11 +35,33 @@ class NodeScanner:
         tree_parser: ITreeParser | None = None,
         hash_strategy: IHashStrategy | None = None,
         make_node: Callable[..., Node] | None = None,
+        concurrency: int = 1,
     ) -> None:
         self.plugins = plugins
+        self.slots = concurrency if plugins.may_wait else 1
         self._tree_parser = tree_parser
         self._hash_strategy = hash_strategy
         self._make_node = make_node
+
+    async def scan_next(self, fetched: Queue[Job]) -> list[Job]:
+        jobs = [await fetched.get()]
+        deadline = monotonic() + _SLICE_SECONDS
+        while True:
+            await self.finish(jobs[-1])
+            if self.slots > 1 or fetched.empty() or monotonic() > deadline:
+                return jobs
+            jobs.append(fetched.get_nowait())
+
+    async def finish(self, job: Job) -> None:
+        """Turn a job's response, if it has one, into its visit."""
+        if response := job.response:
+            try:
+                visit = await self.scan(job, response)
+                visit.reason = visit.reason or response.warning
+            except PageRejected as rejection:
+                visit = Visit(Outcome.FAILED, job.page, str(rejection), response.status_code)
+            visit.set_cookie = "set-cookie" in response.headers
+            job.visit, job.response = visit, None
 
     async def scan(self, job: Job, response: FetchResponse) -> Visit:
         """Raises PageRejected for a page that is past a limit."""
@@ -64,15 +78,10 @@ class NodeScanner:
             priority=page.priority,
             make_node=lambda context: self._node_for(job, context),
         )
-        # A parse sweeps the CPU's caches. Stepping aside before and after makes the scans of one turn of the
-        # event loop run back to back, and likewise the requests and commits around them, which stay warm.
-        await asyncio.sleep(0)
         try:
-            visit = await self._scan(job, context, response.status_code)
+            return await self._scan(job, context, response.status_code)
         finally:
             context.html = None  # a plugin may keep the context
-        await asyncio.sleep(0)
-        return visit
 
     async def _scan(self, job: Job, context: NodePluginContext, status: int | None) -> Visit:
         page, plugins = job.page, self.plugins
@@ -133,7 +142,8 @@ def _keep_results(context: NodePluginContext, page: Page) -> None:
         page.can_create_edges &= bool(node.can_create_edges)
         page.extra = extra_fields(node, "node_class")
     if context.built_tree:
-        page.metadata, page.user_data = detached(page.metadata), detached(page.user_data)
+        context.metadata = page.metadata = detached(page.metadata)
+        context.user_data = page.user_data = detached(page.user_data)
 
 
 def _chosen_links(context: NodePluginContext) -> Links:

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Protocol
 
 from graph_crawler.application.use_cases.crawling.committer import Committer
+from graph_crawler.application.use_cases.crawling.job import Scanner
 from graph_crawler.application.use_cases.crawling.recorder import Recorder
 from graph_crawler.application.use_cases.crawling.scheduler import Scheduler
 from graph_crawler.application.use_cases.crawling.visitor import Visitor
@@ -24,6 +25,7 @@ class CrawlParts:
     graph: Graph  # empty, or the stored crawl to resume
     scheduler: Scheduler
     visitor: Visitor
+    scanner: Scanner
     committer: Committer
     recorder: Recorder
     publish: Publisher
@@ -31,5 +33,5 @@ class CrawlParts:
 
 
 class Assembler(Protocol):
-    def assemble(self, targets: Targets) -> AbstractAsyncContextManager[CrawlParts]:
+    def assemble(self, targets: Targets, mode: str) -> AbstractAsyncContextManager[CrawlParts]:
         """Set up the parts of one crawl, and tear them down afterwards."""

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable
-from inspect import isawaitable
+from inspect import isawaitable, iscoroutinefunction
 from typing import TYPE_CHECKING
 
 from graph_crawler.application.use_cases.crawling.awaiting import call_hook
@@ -27,6 +27,10 @@ class NodePluginManager:
         self._set_up: list[BaseNodePlugin] = []
         for plugin in default("plugins")() if plugins is None else plugins:
             self.register(plugin)
+
+    @property
+    def may_wait(self) -> bool:
+        return any(iscoroutinefunction(plugin.execute) for plugin in self.plugins)
 
     def register(self, plugin: BaseNodePlugin) -> None:
         hook = getattr(plugin, "plugin_type", NodePluginType.ON_HTML_PARSED)

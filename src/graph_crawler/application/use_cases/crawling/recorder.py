@@ -1,7 +1,9 @@
 import asyncio
+from collections.abc import Awaitable, Coroutine
 from time import monotonic
 from typing import Any
 
+from graph_crawler.application.use_cases.crawling.awaiting import call_hook
 from graph_crawler.domain.dto.graph_mapper import GraphMapper
 from graph_crawler.domain.dto.page_json import page_to_json, plain_page_json
 from graph_crawler.domain.entities.graph import Graph
@@ -62,26 +64,31 @@ class Recorder:
             graph.unsaved = None
         self._publish(EventType.GRAPH_SAVED, nodes=len(graph))
 
-    async def _write_changes(self) -> None:
+    def _write_changes(self) -> Coroutine[Any, Any, None]:
+        """The changes are taken at once, so that they are one moment's, and are written when awaited."""
         graph = self._graph
         changed, graph.unsaved = sorted(graph.unsaved or ()), set()
         if self._batches:
             batch = GraphMapper.to_batch(graph, changed, self._anchors_written)
             self._anchors_written += len(batch.anchors)
-            await self._guarded(self._batches.write_batch(batch, replace=not self._is_ours))
-        else:
-            kept = graph.kept_nodes
-            nodes = [kept.get(index) or make_node(graph.table, index, graph.dependencies) for index in changed]
-            edges = [edge for index in changed for edge in graph.edges_at(index)]
-            if not self._is_ours and hasattr(self._storage, "clear"):
-                await self._guarded(self._storage.clear(), may_decline=True)
-            await self._guarded(self._storage.save_partial(nodes, edges))
-        self._is_ours = True
-        self._publish(EventType.BATCH_SAVED, nodes=len(changed))
+            return self._store(self._batches.write_batch(batch, replace=not self._is_ours), len(changed))
+        nodes = [graph.kept_nodes.get(index) or make_node(graph.table, index, graph.dependencies) for index in changed]
+        edges = [edge for index in changed for edge in graph.edges_at(index)]
+        return self._store(self._save_partial(nodes, edges), len(changed))
 
-    async def _guarded(self, write: Any, may_decline: bool = False) -> None:
+    async def _save_partial(self, nodes: list[Any], edges: list[Any]) -> bool:
+        if not self._is_ours:
+            await call_hook(self._storage, "clear")
+        return await self._storage.save_partial(nodes, edges)
+
+    async def _store(self, write: Awaitable[object], nodes: int) -> None:
+        await self._guarded(write)
+        self._is_ours = True
+        self._publish(EventType.BATCH_SAVED, nodes=nodes)
+
+    async def _guarded(self, write: Awaitable[object]) -> None:
         try:
-            if await write is False and not may_decline:
+            if await write is False:
                 raise StorageError(f"the storage {type(self._storage).__name__} reported that it could not save")
         except Exception as error:
             self._publish(EventType.STORAGE_FAILED, error=str(error))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from graph_crawler.application.use_cases.crawling.node_scanner import Job
+from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.entities.node_table import NodeTable
 from graph_crawler.domain.value_objects.outcome import Outcome
@@ -25,9 +25,9 @@ class EarlierVersion(NamedTuple):
     def repeat(self, not_modified: FetchResponse) -> Visit:
         table, index, page = self
         links = table.links(index)
-        for url in page.unlinked:
-            links.add(url)
-        page.unlinked, page.edge_extra = [], {}
+        for url, (anchor, tags) in page.unlinked.items():
+            links.add(url, anchor, tags)
+        page.unlinked, page.edge_extra = {}, {}
         page.etag = not_modified.headers.get("etag", page.etag)
         status = table.statuses[index] or None
         return Visit(Outcome.FETCHED, page, table.reasons[index], status, table.text(index), links, unchanged=True)

@@ -52,6 +52,7 @@ class Scheduler:
         self._scope = scope
         self._publish = publish
         self._taken: dict[int, str] = {}
+        self.unwelcomed: set[int] = set()  # new nodes on which the user's code has yet to have its say
 
     def add_url(self, url: str, depth: int = 0) -> bool:
         """Add a URL by hand. Tells whether it is new and will be fetched."""
@@ -76,15 +77,13 @@ class Scheduler:
 
     def take(self) -> int | None:
         """The next node to fetch, if a host is ready for one. Give it back with `release`."""
-        while entry := self.frontier.pop():
-            index, authority = entry
-            if self._table.outcomes[index] is Outcome.PENDING and index not in self._taken:
-                self._taken[index] = authority
-                return index
-            self.frontier.release(authority)
-        return None
+        if (entry := self.frontier.pop()) is None:
+            return None
+        self._taken[entry[0]] = entry[1]
+        return entry[0]
 
     def release(self, index: int) -> None:
+        """Its request is over, so its host has a slot free."""
         self.frontier.release(self._taken.pop(index))
 
     def classify(self, index: int) -> None:
@@ -105,6 +104,8 @@ class Scheduler:
 
     def enqueue(self, index: int) -> bool:
         """Queue a classified node, unless it was refused or lies too deep."""
+        if index in self.unwelcomed:
+            return False
         table = self._table
         url, depth = table.urls[index], table.depths[index]
         if table.outcomes[index] is Outcome.PENDING:
@@ -158,7 +159,7 @@ class Scheduler:
                 queue.extendleft((target, depth) for target in self._leads_to(index))
             elif outcome is Outcome.TOO_DEEP and depth <= (self._max_depth or 0):
                 self.reopen(index)
-            elif depth == 0 and outcome in NOT_WANTED:
+            elif depth == 0 and outcome in NOT_WANTED and index not in self.unwelcomed:
                 self.reconsider(index)
 
     def _leads_to(self, index: int) -> Iterable[int]:

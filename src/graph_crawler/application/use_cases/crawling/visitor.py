@@ -2,11 +2,10 @@ from datetime import UTC, datetime
 from http import HTTPStatus
 
 from graph_crawler.application.use_cases.crawling.fetcher import Fetcher
+from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.mount import Mount
-from graph_crawler.application.use_cases.crawling.node_scanner import Job, Scanner
 from graph_crawler.application.use_cases.crawling.recrawl import Recrawl
 from graph_crawler.domain import urls
-from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.value_objects.content_type import ContentType, media_type_of
 from graph_crawler.domain.value_objects.outcome import Outcome
 from graph_crawler.domain.value_objects.page import Page, Visit
@@ -17,31 +16,34 @@ _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 
 
 class Visitor:
-    """Fetches one node, and scans it if it turns out to be a page. It changes nothing in the graph."""
+    """Fetches one node, and makes of the answer all that needs no scan. It changes nothing in the graph."""
 
-    def __init__(self, fetcher: Fetcher, scanner: Scanner, mount: Mount | None, recrawl: Recrawl | None) -> None:
+    def __init__(self, fetcher: Fetcher, mount: Mount | None, recrawl: Recrawl | None) -> None:
         self._fetcher = fetcher
-        self._scanner = scanner
         self._mount = mount
         self._recrawl = recrawl
 
-    async def visit(self, job: Job) -> Visit:
+    async def fetch(self, job: Job) -> None:
         url = job.url
         if self._mount:
             if meant := self._mount.meant_by(url):
-                return Visit(Outcome.REDIRECT, job.page, "it is another spelling of base_url", redirect_to=meant)
+                job.visit = Visit(Outcome.REDIRECT, job.page, "it is another spelling of base_url", redirect_to=meant)
+                return
             url = self._mount.to_source(url)
         earlier = self._recrawl and self._recrawl.earlier_version(job)
         response = await self._fetcher.fetch(url, None, earlier.validators if earlier else None)
         if earlier and response.status_code == HTTPStatus.NOT_MODIFIED:
-            visit = earlier.repeat(response)
-            _note_fetch(visit.page, response)
+            job.visit = earlier.repeat(response)
+            _note_fetch(job.visit.page, response)
         else:
-            visit = await self._read(job, url, response)
-        visit.set_cookie = "set-cookie" in response.headers
-        return visit
+            job.visit = self._read(job, url, response)
+        if job.visit is None:
+            job.response = response
+        else:
+            job.visit.set_cookie = "set-cookie" in response.headers
 
-    async def _read(self, job: Job, source_url: str, response: FetchResponse) -> Visit:
+    def _read(self, job: Job, source_url: str, response: FetchResponse) -> Visit | None:
+        """None for a page."""
         page, status = job.page, response.status_code
         if response.failure in _NEVER_SENT:
             return Visit(_NEVER_SENT[response.failure], page, response.error)
@@ -57,12 +59,7 @@ class Visitor:
             return Visit(Outcome.FETCHED, page, f"it answered {status}{_PHRASES.get(status or 0, '')}", status)
         if response.content_type is not ContentType.HTML:
             return Visit(Outcome.FETCHED, page, f"it is {page.content_type or 'of unknown type'}, not HTML", status)
-        try:
-            visit = await self._scanner.scan(job, response)
-        except PageRejected as rejection:
-            return Visit(Outcome.FAILED, page, str(rejection), status)
-        visit.reason = visit.reason or response.warning
-        return visit
+        return None
 
     def _redirect(self, page: Page, source_url: str, location: str | None, status: int | None) -> Visit:
         if location is None:

@@ -1,0 +1,37 @@
+from time import monotonic
+from typing import NamedTuple
+
+from graph_crawler.domain.entities.graph import Graph
+from graph_crawler.domain.value_objects.outcome import Outcome
+
+_COUNTED = (Outcome.FETCHED, Outcome.FAILED)  # toward max_pages
+
+
+class Progress(NamedTuple):
+    pages: int = 0
+    waiting: int = 0
+    broken: int = 0
+    seconds: float = 0.0
+
+
+class Tally:
+    """What a crawl has done so far, earlier runs of it included."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.pages = self.broken = 0
+        self.has_a_page = False
+        self._began = monotonic() - graph.info.seconds
+        table = graph.table
+        for index, outcome in enumerate(table.outcomes):
+            # A hop of a redirect loop, or a URL that failed without a request, never used a page's slot.
+            if outcome is not Outcome.FAILED or (not table.rows[index] and table.page(index).fetched_at):
+                self.add(outcome, table.statuses[index], table.text_ticket(index) is not None)
+
+    @property
+    def seconds(self) -> float:
+        return round(monotonic() - self._began, 3)
+
+    def add(self, outcome: Outcome, status: int, is_page: bool) -> None:
+        self.pages += outcome in _COUNTED
+        self.broken += status >= 400 or outcome is Outcome.FAILED
+        self.has_a_page |= is_page
