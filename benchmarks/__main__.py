@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import extensions, race, scale, storage
+from benchmarks import extensions, modes, race, scale, storage
 
 BENCHMARKS = {
     "race": race.race,
@@ -10,6 +10,10 @@ BENCHMARKS = {
     "start-up": race.start_up,
     "extensions": extensions.extensions,
     "storage": storage.storage,
+    "processes": modes.processes,
+    "celery": modes.celery,
+    "workers": modes.workers,
+    "coordinator": modes.coordinator,
     "scale": scale.scale,
 }
 

@@ -8,6 +8,7 @@ import uvloop
 from tests.support.servers import Server
 
 LINKS = 20
+WORDS = "Some words about it. " * 20
 
 
 class GeneratedSite(Server):
@@ -29,8 +30,9 @@ def answer(path, pages):
     children = [(number * 10 + step) % pages for step in range(1, 11)]
     scattered = [(number + 1) * step * 2654435761 % 4294967291 % pages for step in range(1, LINKS - 9)]
     links = "".join([f'<li><a href="item-{other}.html">Item {other}</a>' for other in children + scattered])
-    body = f"<!DOCTYPE html><title>Item {number}</title><h1>Item {number}</h1><p>{'Some words about it. ' * 20}<ul>{links}</ul>"
-    return f'HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nETag: "{number}"\r\nContent-Length: {len(body)}\r\n\r\n{body}'.encode()
+    body = f"<!DOCTYPE html><title>Item {number}</title><h1>Item {number}</h1><p>{WORDS}<ul>{links}</ul>"
+    head = f'Content-Type: text/html\r\nETag: "{number}"\r\nContent-Length: {len(body)}'
+    return f"HTTP/1.1 200 OK\r\n{head}\r\n\r\n{body}".encode()
 
 
 def main(port, pages, hosts, delay):

@@ -29,7 +29,7 @@ def peer(name, url):
 def race(rounds, site="java", *peers):
     """[SITE [PEER ...]]"""
     with served(site) as url:
-        commands = {"graph_crawler": ours(url)}
+        commands = {"graph_crawler": ours(url), "  multiprocessing": ours(url, mode="multiprocessing")}
         compare(commands | {name: peer(name, url) for name in peers or (*PYTHON_PEERS, "spider")}, rounds)
 
 

@@ -41,8 +41,8 @@ class Nginx(Server):
         (self.folder / "conf").write_text(
             f"load_module modules/ngx_http_echo_module.so; daemon off; pid {self.folder}/pid; error_log /dev/null;"
             f"user {getpass.getuser()}; events {{ worker_connections 2048; }}"
-            "http { include /etc/nginx/mime.types; access_log off; sendfile on; tcp_nopush on; keepalive_requests 9999999;"
-            f"  server {{ listen 127.0.0.1:{self.port}; root {root}; {delay} }} }}"
+            "http { include /etc/nginx/mime.types; access_log off; sendfile on; tcp_nopush on;"
+            f"  keepalive_requests 9999999; server {{ listen 127.0.0.1:{self.port}; root {root}; {delay} }} }}"
         )
         self.command = ["nginx", "-c", self.folder / "conf"]
 

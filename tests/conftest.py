@@ -101,6 +101,14 @@ def postgresql():
 
 
 @pytest.fixture(scope="session")
+def cluster():
+    """Redis, and two workers that allow the tests' own plugins."""
+    allowed = [f"--allow=tests.support.extensions:{name}" for name in ("SoupTitle", "Poison", "Article", "Stamp")]
+    with servers.Redis() as redis, servers.workers(redis, 2, *allowed):
+        yield redis
+
+
+@pytest.fixture(scope="session")
 def mongodb():
     with servers.MongoDB() as server:
         yield server

@@ -1,5 +1,6 @@
 from graph_crawler.api.async_crawler import AsyncCrawler as AsyncCrawler
 from graph_crawler.api.async_crawler import async_crawl as async_crawl
+from graph_crawler.api.distributed import EasyDistributedCrawler as EasyDistributedCrawler
 from graph_crawler.api.sync_crawler import Crawler as Crawler
 from graph_crawler.api.sync_crawler import crawl as crawl
 from graph_crawler.application.context import DependencyRegistry as DependencyRegistry
@@ -14,8 +15,13 @@ from graph_crawler.application.services.storage_factory import (
     get_available_storage_types as get_available_storage_types,
 )
 from graph_crawler.application.services.storage_factory import register_storage as register_storage
+from graph_crawler.application.services.worker_session import run_worker as run_worker
+from graph_crawler.application.use_cases.crawling.celery_batch_spider import CeleryBatchSpider as CeleryBatchSpider
 from graph_crawler.application.use_cases.crawling.link_processor import LinkProcessor as LinkProcessor
 from graph_crawler.application.use_cases.crawling.middleware_chain import MiddlewareChain as MiddlewareChain
+from graph_crawler.application.use_cases.crawling.multiprocessing_spider import (
+    MultiprocessingSpider as MultiprocessingSpider,
+)
 from graph_crawler.application.use_cases.crawling.node_scanner import NodeScanner as NodeScanner
 from graph_crawler.application.use_cases.crawling.plugin_manager import NodePluginManager as NodePluginManager
 from graph_crawler.application.use_cases.crawling.scheduler import Scheduler as Scheduler
@@ -40,6 +46,7 @@ from graph_crawler.domain.errors import GraphCrawlerError as GraphCrawlerError
 from graph_crawler.domain.errors import PageRejected as PageRejected
 from graph_crawler.domain.errors import StartFailed as StartFailed
 from graph_crawler.domain.errors import StorageError as StorageError
+from graph_crawler.domain.errors import WorkersUnavailable as WorkersUnavailable
 from graph_crawler.domain.events.event_bus import EventBus as EventBus
 from graph_crawler.domain.events.events import CrawlerEvent as CrawlerEvent
 from graph_crawler.domain.events.events import EventType as EventType

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import threading
 import time
 from datetime import date
 
@@ -39,6 +40,24 @@ class SlowWelcome(BaseNodePlugin):
         await asyncio.sleep(0.002)
         context.user_data["welcomed"] = context.user_data.get("welcomed", 0) + 1
         context.should_scan = context.should_scan and not context.url.endswith("/p7")
+
+
+class Stamp(BaseNodePlugin):
+    """It has settings, a setup, and data that JSON lacks."""
+
+    plugin_type = NodePluginType.ON_AFTER_SCAN
+
+    def __init__(self, label):
+        self.label = label
+
+    def setup(self):
+        self.lock = threading.Lock()
+
+    async def execute(self, context):
+        with self.lock:
+            context.user_data["stamp"] = (self.label, {len(context.text)})
+        if context.url.endswith("/p3"):
+            raise ValueError("not this one")
 
 
 class Poison(BaseNodePlugin):

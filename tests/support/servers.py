@@ -5,11 +5,14 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from redis import Redis as Client
 
 
 def free_port():
@@ -107,3 +110,27 @@ class Redis(Server):
         super().__init__()
         self.command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self.url = f"redis://127.0.0.1:{self.port}/0"
+
+
+@contextmanager
+def workers(redis, count, *options):
+    """Yields the processes, once each is listening."""
+    client = Client.from_url(redis.url)
+
+    def listening():
+        return {each["id"] for each in client.client_list() if each["cmd"] == "brpop"}
+
+    earlier, deadline = listening(), time.monotonic() + 60
+    command = [sys.executable, "-m", "graph_crawler", "worker", "--broker", redis.url, "--processes=1", *options]
+    root = Path(__file__).parents[2]
+    processes = [subprocess.Popen(command, cwd=root, stderr=subprocess.DEVNULL) for _ in range(count)]
+    try:
+        with client:
+            while len(listening() - earlier) < count:
+                assert time.monotonic() < deadline and all(each.poll() is None for each in processes)
+                time.sleep(0.05)
+        yield processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()

@@ -39,6 +39,10 @@ class StorageError(GraphCrawlerError):
     """A crawl could not be saved or loaded."""
 
 
+class WorkersUnavailable(GraphCrawlerError):
+    """A distributed crawl has no broker, or no worker that can serve it."""
+
+
 class PageRejected(GraphCrawlerError):
     """One page is past a limit or unreadable. In a crawl it fails that page alone."""
 

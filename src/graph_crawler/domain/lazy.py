@@ -14,6 +14,8 @@ DEFAULTS = {
     "node_class": "domain.entities.node:Node",
     "edge_class": "domain.entities.edge:Edge",
     "sequential": f"{_CRAWLING}.spider:GraphSpider",
+    "multiprocessing": f"{_CRAWLING}.multiprocessing_spider:MultiprocessingSpider",
+    "celery": f"{_CRAWLING}.celery_batch_spider:CeleryBatchSpider",
     "scan_alone": "application.services.lone_scan:scan_alone",
     "run_sync": "infrastructure.event_loop:run_sync",
     "plugins": "extensions.plugins.defaults:get_default_node_plugins",

@@ -53,7 +53,7 @@ def _rule(text: str) -> Any:
         raise argparse.ArgumentTypeError("""write it like '{"pattern": "/blog/", "priority": 5}'""") from None
 
 
-_NUMBER = {"type": _number, "metavar": "N"}
+_NUMBER: dict[str, Any] = {"type": _number, "metavar": "N"}
 _SECONDS = {"type": _number, "metavar": "SECONDS"}
 _SWITCH = {"action": argparse.BooleanOptionalAction}
 SETTINGS: dict[str, Any] = {"type": _setting, "action": "append", "metavar": "KEY=VALUE"}
@@ -126,6 +126,8 @@ def add_to(parser: argparse.ArgumentParser) -> None:
                 metavar="PATTERN",
                 help="do not fetch URLs in which this regular expression is found",
             )
+    group.add_argument("--processes", **_NUMBER, help="scan in so many processes: --mode multiprocessing")
+    group.add_argument("--broker", metavar="URL", help="crawl with the workers at this Redis: --mode celery")
     parser.add_argument("--progress", action=argparse.BooleanOptionalAction, default=True, help="show it on stderr")
 
 
@@ -134,6 +136,10 @@ def read(arguments: argparse.Namespace) -> dict[str, Any]:
     options = {name: value for name, value in vars(arguments).items() if name in _OPTIONS}
     for name in options.keys() & {"headers", "cookies", "driver_config", "mode_config", "storage_config"}:
         options[name] = dict(options[name])
+    for setting, mode in (("processes", "multiprocessing"), ("broker", "celery")):
+        if (value := getattr(arguments, setting)) is not None:
+            options.setdefault("mode", mode)
+            options.setdefault("mode_config", {})[setting] = value
     if any(":" in plugin for plugin in options.get("plugins", ())):
         sys.path.append(str(Path.cwd()))  # as `python -m` would find the module
     try:

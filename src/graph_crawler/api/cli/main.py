@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
-from graph_crawler.api.cli import crawl_commands
+from graph_crawler.api.cli import crawl_commands, worker_command
 from graph_crawler.api.cli.output import ExitCode, printable
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError
 from graph_crawler.domain.version import __version__
@@ -38,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     crawl_commands.add_to(commands)
+    worker_command.add_to(commands)
     return parser
 
 

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from graph_crawler.application.context.dependency_registry import DependencyRegistry
 from graph_crawler.application.services import stored_crawl
-from graph_crawler.application.services.default_middleware import complete_chain
+from graph_crawler.application.services.default_middleware import complete_chain, reads_bodies
 from graph_crawler.application.services.driver_factory import create_driver
 from graph_crawler.application.services.fingerprint import scan_fingerprint
 from graph_crawler.application.services.keyword_factory import KeywordFactory
+from graph_crawler.application.services.modes import MODES, Workplace
 from graph_crawler.application.services.plugin_factory import create_plugin, with_defaults
 from graph_crawler.application.services.saved_graphs import load
 from graph_crawler.application.services.storage_factory import create_storage
@@ -36,7 +37,7 @@ from graph_crawler.domain.events.event_bus import EventBus
 from graph_crawler.domain.events.publisher import Publisher
 from graph_crawler.domain.interfaces.driver import IDriver
 from graph_crawler.domain.interfaces.event_bus import IEventBus
-from graph_crawler.domain.interfaces.plugin import BaseNodePlugin, NodePluginType
+from graph_crawler.domain.interfaces.plugin import BaseNodePlugin
 from graph_crawler.domain.interfaces.storage import IStorage
 from graph_crawler.domain.lazy import default
 from graph_crawler.domain.value_objects.config import CrawlerConfig
@@ -99,50 +100,45 @@ class ApplicationContainer:
             container = self if stored is None else self._resuming(stored)
             if self.closes_driver:
                 cleanup.push_async_callback(call_hook, container.driver, "close")
-            yield await container._wire(read_targets(targets, container.config.base_url), stored, cleanup)
+            yield await container._wire(read_targets(targets, container.config.base_url), stored, mode, cleanup)
 
     def _resuming(self, stored: Graph) -> ApplicationContainer:
         config = stored_crawl.resumed_config(self.config, stored.info)
         return self if config.given == self.config.given else self.from_config(config, self.storage)
 
-    async def _wire(self, start: Start, stored: Graph | None, cleanup: AsyncExitStack) -> CrawlParts:
+    async def _wire(self, start: Start, stored: Graph | None, mode: str, cleanup: AsyncExitStack) -> CrawlParts:
         config, scheduler, publish = self.config, self.scheduler, Publisher(self.event_bus)
         if stored is not None:
             stored_crawl.check_resumable(stored.info, config, start)
         plugins, chain = NodePluginManager(self.plugins), complete_chain(self.middleware_chain, config, start)
         graph = self._prepare_graph(stored, start, plugins)
-        make_node, make_edge = (
-            _own_factory(self.node_factory, graph, "node_class"),
-            _own_factory(self.edge_factory, graph, "edge_class"),
+        parts, (welcoming, scanning) = graph.dependencies, plugins.split()
+        make_node = _own_factory(self.node_factory, graph, "node_class")
+        local_scanner = NodeScanner(
+            scanning, parts["tree_parser"], parts["hash_strategy"], make_node, config.concurrency
         )
-        recrawl = await self._recrawl(graph, has_own_code=make_node is not None)
+        recrawl = await self._recrawl(graph, has_own_code=local_scanner.has_own_code or bool(welcoming.plugins))
 
         scope, hosts = Scope(config, start.urls, start.mount), Hosts(config.per_host, config.request_delay)
         scheduler.begin(graph, scope, hosts, publish)
-        has_say = make_node or plugins.hooks[NodePluginType.ON_NODE_CREATED]
-        creator = NodeCreator(scheduler, plugins, make_node, publish) if has_say else None
-        committer = Committer(scheduler, scope, LinkProcessor(scheduler, publish, make_edge), creator, publish)
-        scanner = NodeScanner(
-            plugins,
-            graph.dependencies["tree_parser"],
-            graph.dependencies["hash_strategy"],
-            make_node,
-            config.concurrency,
-        )
-        fetcher = Fetcher(self.driver, chain, hosts, config, publish, start.folder.read if start.folder else None)
+        creator = NodeCreator(scheduler, welcoming, make_node, publish) if make_node or welcoming.plugins else None
+        links = LinkProcessor(scheduler, publish, _own_factory(self.edge_factory, graph, "edge_class"))
 
-        cleanup.push_async_callback(plugins.teardown)
+        needs_bodies = start.folder is not None or reads_bodies(chain)
+        workplace = Workplace(config, self.driver, local_scanner, publish, needs_bodies)
+        driver, scanner = await cleanup.enter_async_context(MODES[mode](workplace))
+        await cleanup.enter_async_context(welcoming)
         cleanup.push_async_callback(chain.teardown)
         cleanup.push_async_callback(publish.drain)
-        await plugins.setup()
         await chain.setup()
+        fetcher = Fetcher(driver, chain, hosts, config, publish, start.folder.read if start.folder else None)
         return CrawlParts(
             config=config,
             graph=graph,
             scheduler=scheduler,
             visitor=Visitor(fetcher, start.mount, recrawl),
             scanner=scanner,
-            committer=committer,
+            committer=Committer(scheduler, scope, links, creator, publish),
             recorder=Recorder(self.storage, graph, publish, resumed=stored is not None),
             publish=publish,
             unlinked_urls=lambda: _unlinked_files(start, graph, config),
@@ -174,7 +170,6 @@ class ApplicationContainer:
         earlier = since if isinstance(since, Graph) else await asyncio.to_thread(load, since)
         if not graph.info.scan_fingerprint or earlier.info.scan_fingerprint != graph.info.scan_fingerprint:
             return None
-        has_own_code |= any(not type(plugin).__module__.startswith("graph_crawler.") for plugin in self.plugins)
         return Recrawl(earlier, depth_matters=has_own_code)
 
 

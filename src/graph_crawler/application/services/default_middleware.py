@@ -1,7 +1,7 @@
 from graph_crawler.application.services.plugin_factory import with_defaults
 from graph_crawler.application.services.targets import Start
-from graph_crawler.application.use_cases.crawling.middleware_chain import MiddlewareChain
-from graph_crawler.domain.interfaces.middleware import BaseMiddleware
+from graph_crawler.application.use_cases.crawling.middleware_chain import MiddlewareChain, overrides_on_response
+from graph_crawler.domain.interfaces.middleware import BaseMiddleware, MiddlewareType
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 from graph_crawler.extensions.middleware.address_guard import AddressGuard
 from graph_crawler.extensions.middleware.credentials import CredentialsMiddleware
@@ -23,3 +23,15 @@ def complete_chain(own: MiddlewareChain, config: CrawlerConfig, start: Start) ->
     if config.headers or config.cookies or any(logins.values()):
         defaults.append(CredentialsMiddleware(logins, config.headers or {}, config.cookies or {}))
     return MiddlewareChain(with_defaults(defaults, own))
+
+
+def reads_bodies(chain: MiddlewareChain) -> bool:
+    """Whether some middleware may look at an answer's body: the cache, or one of the user's that sees answers."""
+    for each in chain:
+        sees_answers = getattr(each, "middleware_type", None) == MiddlewareType.POST_REQUEST or overrides_on_response(
+            each
+        )
+        is_own = not type(each).__module__.startswith("graph_crawler.")
+        if getattr(each, "reads_bodies", is_own and sees_answers):
+            return True
+    return False

@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from importlib import import_module
+from types import FunctionType
 from typing import Any, ClassVar, TypeVar
 
 from graph_crawler.application.services.factory_registry import FactoryRegistry, lazily
@@ -23,9 +24,8 @@ def create_plugin(plugin: str | BaseNodePlugin) -> BaseNodePlugin:
     """From a registered name or `module:Class`. An instance is returned as it is."""
     if not isinstance(plugin, str):
         return plugin
-    module, colon, attribute = plugin.partition(":")
     try:
-        factory: Any = getattr(import_module(module), attribute) if colon else PluginRegistry.require(plugin)
+        factory = _find(plugin)
         made: BaseNodePlugin = factory() if callable(factory) else factory
     except GraphCrawlerError:
         raise
@@ -34,6 +34,20 @@ def create_plugin(plugin: str | BaseNodePlugin) -> BaseNodePlugin:
     if not callable(getattr(made, "execute", None)):
         raise ConfigError(f"{plugin!r} is not a plugin: it has no execute() method")
     return made
+
+
+def find_code(name: str) -> Any:
+    """The class or function behind a registered plugin's name or `module:Name`."""
+    try:
+        code = _find(name) if ":" in name else create_plugin(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ConfigError(f"{name!r} cannot be loaded: {describe(error)}") from error
+    return code if isinstance(code, type | FunctionType) else type(code)
+
+
+def _find(name: str) -> Any:
+    module, colon, attribute = name.partition(":")
+    return getattr(import_module(module), attribute) if colon else PluginRegistry.require(name)
 
 
 def with_defaults(defaults: Iterable[T], own: Iterable[T]) -> list[T]:

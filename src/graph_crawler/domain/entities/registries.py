@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 from graph_crawler.domain.entities import change_strategies, merge_strategies
@@ -63,7 +64,7 @@ class CrawlModeRegistry(BaseRegistry):
     """A mode is a spider class, or a function without arguments that returns one."""
 
     kind = "mode"
-    built_in: ClassVar = {"sequential": lambda: default("sequential")}
+    built_in: ClassVar = {mode: partial(default, mode) for mode in ("sequential", "multiprocessing", "celery")}
 
 
 class MergeStrategyRegistry(BaseRegistry):

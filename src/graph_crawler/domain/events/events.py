@@ -58,6 +58,11 @@ class EventType(StrEnum):
     PLUGIN_FAILED = auto()
     MIDDLEWARE_FAILED = auto()
 
+    WORKER_STARTED = auto()
+    WORKER_LOST = auto()
+    BATCH_SENT = auto()
+    BATCH_LOST = auto()
+
     BATCH_SAVED = auto()
     GRAPH_SAVED = auto()
     STORAGE_FAILED = auto()

@@ -31,6 +31,7 @@ class MiddlewareContext(Request):
     data: dict[str, Any] = field(default_factory=dict)  # for middleware's own use; it outlives retries
     host: Host = field(default_factory=Host)
     driver: object = None
+    job: Any = None  # the node that the request is for, if any
     publish: Publisher = field(default_factory=Publisher)
     fetch_file: Callable[..., Awaitable[FetchResponse]] | None = None  # (url, max_bytes, headers), by this chain
 

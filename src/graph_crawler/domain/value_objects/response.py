@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from graph_crawler.domain.lazy import default
 from graph_crawler.domain.value_objects.content_type import ContentType
+from graph_crawler.domain.value_objects.page import Visit
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
@@ -36,7 +37,7 @@ class FetchResponse:
     Header names are lower case, and the values of a repeated header are joined by newlines.
     """
 
-    __slots__ = ("_html", "body", "elapsed", "error", "failure", "headers", "status_code", "url", "warning")
+    __slots__ = ("_html", "body", "elapsed", "error", "failure", "headers", "scanned", "status_code", "url", "warning")
 
     def __init__(
         self,
@@ -58,6 +59,7 @@ class FetchResponse:
         self.failure = failure or (Failure.DROPPED if error else None)
         self.elapsed = elapsed
         self.warning: str | None = None  # a flaw that leaves the answer usable
+        self.scanned: Visit | None = None  # in place of the body, from a worker that scanned it
         self._html = html
 
     def __repr__(self) -> str:

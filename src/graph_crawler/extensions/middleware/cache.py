@@ -29,6 +29,7 @@ class CacheMiddleware(BaseMiddleware):
     """
 
     order = 60
+    reads_bodies = True
 
     def __init__(self, path: str | os.PathLike[str], max_bytes: int = 1024**3, default_ttl: float = 0.0) -> None:
         self._folder = Path(path).expanduser()

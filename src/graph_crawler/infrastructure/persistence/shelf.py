@@ -6,7 +6,7 @@ from typing import IO
 from graph_crawler.domain.errors import StorageError
 from graph_crawler.domain.interfaces.shelf import Ticket
 
-MEMORY_BYTES = 96 * 1024 * 1024
+MEMORY_BYTES = 64 * 1024 * 1024
 _SIZE_BITS = 32
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import ssl
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -45,9 +45,7 @@ class HTTPDriver(BaseDriver):
             request, given = Request(), url
             if not (url := urls.normalize(given) or ""):
                 return FetchResponse(given, error="it is not an http(s) URL", failure=Failure.UNREADABLE)
-        session = self._session
-        if session is None or session.loop is not asyncio.get_running_loop():
-            session = self._session = _Session(self.config)
+        session = self._open_session()
         transfer = session.idle.pop() if session.idle else session.new_transfer()
         proxy = request.proxy or self.config["proxy"] or session.proxy_variables.proxy_for(url)
         response = await transfer.perform(session.pump, url, request, proxy)
@@ -57,6 +55,14 @@ class HTTPDriver(BaseDriver):
     def cookies(self) -> list[str]:
         """The cookies that servers have set, as lines of a Netscape cookie file."""
         return self._session.transfers[0].cookies() if self._session else []
+
+    def add_cookies(self, lines: Iterable[str]) -> None:
+        self._open_session().transfers[0].add_cookies(lines)
+
+    def _open_session(self) -> "_Session":
+        if self._session is None or self._session.loop is not asyncio.get_running_loop():
+            self._session = _Session(self.config)
+        return self._session
 
     async def close(self) -> None:
         session, self._session = self._session, None
@@ -83,6 +89,7 @@ class _Session:
             pycurl.CONNECTTIMEOUT_MS: int((config["connect_timeout"] or 0) * 1000),
             **_tls_options(config["verify"]),
         }
+        self.idle.append(self.new_transfer())  # the cookie jar is reached through one
 
     def new_transfer(self) -> Transfer:
         self.transfers.append(Transfer(self._options, self._share, self._public_hosts))

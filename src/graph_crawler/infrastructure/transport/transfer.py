@@ -1,6 +1,6 @@
 import re
 import socket
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from time import perf_counter
 from typing import Any
 
@@ -76,6 +76,10 @@ class Transfer:
 
     def cookies(self) -> list[str]:
         return [line.decode("latin-1") for line in self._curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
+
+    def add_cookies(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self._curl.setopt(pycurl.COOKIELIST, line.encode("latin-1"))
 
     def close(self) -> None:
         self._curl.close()

@@ -24,6 +24,9 @@ class CrawlLoop:
         self._tasks: set[asyncio.Task[None]] = set()
         self._woken = asyncio.Event()
         self._fetching = 0
+        # Fetching may run ahead of scanning, but not at concurrency 1, where the order is exact.
+        concurrency = parts.config.concurrency
+        self._max_open_jobs = 1 if concurrency == 1 else 2 * concurrency + parts.scanner.backlog
         self.open_jobs = 0  # taken from the frontier, and not yet committed
         self.is_paused = False
         self.must_end = False
@@ -68,12 +71,9 @@ class CrawlLoop:
         return limit is None or self._tally.pages + self.open_jobs < limit
 
     def _has_room(self) -> bool:
-        """Fetching may run ahead of scanning by nearly as much again. At concurrency 1 that is not at all."""
-        concurrency = self._parts.config.concurrency
-        is_held = self.must_end or self.is_paused or self._parts.recorder.is_behind
-        return (
-            self._fetching < concurrency and self.open_jobs < 2 * concurrency - 1 and self._has_budget() and not is_held
-        )
+        if self.must_end or self.is_paused or self._parts.recorder.is_behind or not self._has_budget():
+            return False
+        return self._fetching < self._parts.config.concurrency and self.open_jobs < self._max_open_jobs
 
     def _next_job(self) -> Job | None:
         parts, graph = self._parts, self._parts.graph

@@ -3,6 +3,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from inspect import signature
 from typing import Any
 
+from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.middleware_chain import MiddlewareChain
 from graph_crawler.domain import urls
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError, describe
@@ -41,7 +42,7 @@ class Fetcher:
         self._publish = publish
 
     async def fetch(
-        self, url: str, file_limit: int | None = None, headers: Mapping[str, str] | None = None
+        self, url: str, file_limit: int | None = None, headers: Mapping[str, str] | None = None, job: Job | None = None
     ) -> FetchResponse:
         """With `file_limit`, the URL is no page: that much of its body is read, whatever its type."""
         config, host = self._config, self._hosts[urls.authority_of(url)]
@@ -57,6 +58,7 @@ class Fetcher:
                 data=data,
                 host=host,
                 driver=self._driver,
+                job=job,
                 publish=self._publish,
                 fetch_file=self.fetch,
             )

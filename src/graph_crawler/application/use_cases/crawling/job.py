@@ -29,6 +29,7 @@ class Scanner(Protocol):
     """Where pages are scanned. It is all that differs between crawling in one process and in several."""
 
     slots: int  # how many calls of `scan_next` may usefully overlap
+    backlog: int  # how many pages it needs in hand to keep busy, beyond one for each request
 
     async def scan_next(self, fetched: Queue[Job]) -> list[Job]:
         """Wait for a job, take as many more as suits, and return them each with its visit."""

@@ -35,7 +35,7 @@ class MiddlewareChain:
             if kind not in tuple(MiddlewareType):
                 raise unknown_name(f"middleware_type of {name}", kind, MiddlewareType)
             (self._before if kind == MiddlewareType.PRE_REQUEST else self._after).append((name, each.process))
-            if getattr(type(each), "on_response", None) not in (None, BaseMiddleware.on_response):
+            if overrides_on_response(each):
                 self._after.append((name, each.on_response))
 
     async def setup(self) -> None:
@@ -71,3 +71,7 @@ class MiddlewareChain:
             context.refuse(f"the middleware {name} raised {describe(error)}", Failure.UNREADABLE)
         assert context.response is not None
         return context.response
+
+
+def overrides_on_response(middleware: BaseMiddleware) -> bool:
+    return getattr(type(middleware), "on_response", None) not in (None, BaseMiddleware.on_response)

@@ -38,10 +38,18 @@ class NodeScanner:
         concurrency: int = 1,
     ) -> None:
         self.plugins = plugins
+        self.backlog = 0
         self.slots = concurrency if plugins.may_wait else 1
-        self._tree_parser = tree_parser
-        self._hash_strategy = hash_strategy
-        self._make_node = make_node
+        self.tree_parser = tree_parser
+        self.hash_strategy = hash_strategy
+        self.make_node = make_node
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether anything here is the user's."""
+        parts = [*self.plugins.plugins, self.tree_parser, self.hash_strategy]
+        is_own = any(part and not type(part).__module__.startswith("graph_crawler.") for part in parts)
+        return is_own or self.make_node is not None
 
     async def scan_next(self, fetched: Queue[Job]) -> list[Job]:
         jobs = [await fetched.get()]
@@ -71,7 +79,7 @@ class NodeScanner:
             job.url,
             job.depth,
             response=response,
-            parser=self._tree_parser,
+            parser=self.tree_parser,
             metadata=page.metadata,
             user_data=page.user_data,
             can_create_edges=page.can_create_edges,
@@ -91,13 +99,13 @@ class NodeScanner:
                 _keep_results(context, page)
                 return Visit(Outcome.FETCHED, page, "a plugin chose not to scan it", status)
         await plugins.execute(NodePluginType.ON_HTML_PARSED, context)
-        if job.node or self._make_node or context.made_node:
+        if job.node or self.make_node or context.made_node:
             _guarded(context, "node", lambda: context.node._update_from_context(context))
         if plugins.hooks[NodePluginType.ON_AFTER_SCAN]:
             await plugins.execute(NodePluginType.ON_AFTER_SCAN, context)
         text = encode_text(str(context.text or ""))
         page.content_hash = hash_text(text)
-        if strategy := self._hash_strategy:
+        if strategy := self.hash_strategy:
             _guarded(context, "hash_strategy", lambda: _hash_with(strategy, context, page))
         _keep_results(context, page)
         if not page.can_create_edges:
@@ -107,7 +115,7 @@ class NodeScanner:
     def _node_for(self, job: Job, context: NodePluginContext) -> Node:
         node = job.node
         if node is None:
-            make = self._make_node or default("node_class")
+            make = self.make_node or default("node_class")
             node = make(url=job.url, depth=job.depth, plugin_manager=None)
             set_extra_fields(node, job.page.extra)
         vars(node).update({name: getattr(job.page, name) for name in SHARED_FIELDS})

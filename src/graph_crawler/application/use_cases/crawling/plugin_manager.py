@@ -39,6 +39,21 @@ class NodePluginManager:
         self.plugins.append(plugin)
         self.hooks[hook].append(plugin)
 
+    def split(self) -> tuple[NodePluginManager, NodePluginManager]:
+        """The ON_NODE_CREATED plugins, which stay with the crawl, and the rest, which go where pages are scanned."""
+        welcoming = self.hooks[NodePluginType.ON_NODE_CREATED]
+        return NodePluginManager(welcoming), NodePluginManager(each for each in self.plugins if each not in welcoming)
+
+    async def __aenter__(self) -> None:
+        try:
+            await self.setup()
+        except BaseException:
+            await self.teardown()
+            raise
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.teardown()
+
     async def setup(self) -> None:
         for plugin in self.plugins:
             try:

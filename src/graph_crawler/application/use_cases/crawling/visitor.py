@@ -31,45 +31,48 @@ class Visitor:
                 return
             url = self._mount.to_source(url)
         earlier = self._recrawl and self._recrawl.earlier_version(job)
-        response = await self._fetcher.fetch(url, None, earlier.validators if earlier else None)
+        response = await self._fetcher.fetch(url, None, earlier.validators if earlier else None, job)
         if earlier and response.status_code == HTTPStatus.NOT_MODIFIED:
             job.visit = earlier.repeat(response)
             _note_fetch(job.visit.page, response)
         else:
-            job.visit = self._read(job, url, response)
+            job.visit = response.scanned or read_answer(job.page, url, response)
         if job.visit is None:
             job.response = response
         else:
             job.visit.set_cookie = "set-cookie" in response.headers
+            if self._mount and job.visit.redirect_to:
+                job.visit.redirect_to = self._mount.to_public(job.visit.redirect_to)
 
-    def _read(self, job: Job, source_url: str, response: FetchResponse) -> Visit | None:
-        """None for a page."""
-        page, status = job.page, response.status_code
-        if response.failure in _NEVER_SENT:
-            return Visit(_NEVER_SENT[response.failure], page, response.error)
-        _note_fetch(page, response)
-        if response.failure:
-            return Visit(Outcome.FAILED, page, response.error or response.failure, status)
-        _note_headers(page, response)
-        if status in REDIRECT_STATUSES:
-            return self._redirect(page, source_url, response.location, status)
-        if response.url != source_url and urls.normalize(response.url) not in (source_url, None):
-            return self._redirect(page, source_url, response.url, None)  # the driver followed it itself
-        if not response.ok:
-            return Visit(Outcome.FETCHED, page, f"it answered {status}{_PHRASES.get(status or 0, '')}", status)
-        if response.content_type is not ContentType.HTML:
-            return Visit(Outcome.FETCHED, page, f"it is {page.content_type or 'of unknown type'}, not HTML", status)
-        return None
 
-    def _redirect(self, page: Page, source_url: str, location: str | None, status: int | None) -> Visit:
-        if location is None:
-            return Visit(Outcome.FAILED, page, "it redirects, but has no Location header", status)
-        target = urls.resolve(source_url, location)
-        if target is None:
-            reason = f"it redirects to {urls.without_credentials(location)!r:.200}, which is not a web address"
-            return Visit(Outcome.FAILED, page, reason, status)
-        target = self._mount.to_public(target) if self._mount else target
-        return Visit(Outcome.REDIRECT, page, None, status, redirect_to=target)
+def read_answer(page: Page, source_url: str, response: FetchResponse) -> Visit | None:
+    """What an answer makes of a node, or None if it is a page that must be scanned first."""
+    status = response.status_code
+    if response.failure in _NEVER_SENT:
+        return Visit(_NEVER_SENT[response.failure], page, response.error)
+    _note_fetch(page, response)
+    if response.failure:
+        return Visit(Outcome.FAILED, page, response.error or response.failure, status)
+    _note_headers(page, response)
+    if status in REDIRECT_STATUSES:
+        return _redirect(page, source_url, response.location, status)
+    if response.url != source_url and urls.normalize(response.url) not in (source_url, None):
+        return _redirect(page, source_url, response.url, None)  # the driver followed it itself
+    if not response.ok:
+        return Visit(Outcome.FETCHED, page, f"it answered {status}{_PHRASES.get(status or 0, '')}", status)
+    if response.content_type is not ContentType.HTML:
+        return Visit(Outcome.FETCHED, page, f"it is {page.content_type or 'of unknown type'}, not HTML", status)
+    return None
+
+
+def _redirect(page: Page, source_url: str, location: str | None, status: int | None) -> Visit:
+    if location is None:
+        return Visit(Outcome.FAILED, page, "it redirects, but has no Location header", status)
+    target = urls.resolve(source_url, location)
+    if target is None:
+        reason = f"it redirects to {urls.without_credentials(location)!r:.200}, which is not a web address"
+        return Visit(Outcome.FAILED, page, reason, status)
+    return Visit(Outcome.REDIRECT, page, None, status, redirect_to=target)
 
 
 def _note_fetch(page: Page, response: FetchResponse) -> None:

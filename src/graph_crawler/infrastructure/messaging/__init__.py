@@ -1,0 +1,1 @@
+"""Celery on Redis: what passes between a crawl and its workers."""
