@@ -35,9 +35,11 @@ def workers(rounds):
         command = ours(
             " ".join(site.urls), mode="celery", mode_config={"broker": redis.url}, concurrency=256, per_host=6
         )
+        seconds = {}
         for count in (1, 4):
             with servers.workers(redis, count, "--concurrency=16"):
-                compare({f"workers={count}": command}, rounds)
+                (seconds[count],) = (run.seconds for run in compare({f"workers={count}": command}, rounds).values())
+    print(f"four workers are {seconds[1] / seconds[4]:.2f} times as fast as one")
 
 
 def coordinator(rounds, pages=30_000):

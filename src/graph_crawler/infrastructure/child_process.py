@@ -1,6 +1,7 @@
 """A process that answers requests in order, and cannot outlive its parent."""
 
 import asyncio
+import gc
 import io
 import multiprocessing
 import os
@@ -10,6 +11,7 @@ import socket
 import sys
 import threading
 import warnings
+from array import array
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Protocol
@@ -22,7 +24,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Service(Protocol):
-    async def answer(self, request: bytes) -> bytes: ...
+    async def answer(self, request: list[bytes]) -> bytes: ...
 
     async def close(self) -> None: ...
 
@@ -51,14 +53,14 @@ class ChildProcess:
     async def connect(self) -> None:
         self._streams = await asyncio.open_connection(sock=self._socket, limit=_BUFFER)
 
-    async def ask(self, request: bytes, timeout: float | None) -> bytes:
-        """The time counts from when the child is free for this request."""
+    async def ask(self, request: list[bytes], timeout: float | None) -> bytes:
+        """The parts of a request are sent without being copied. The time counts from when the child is free."""
         assert self._streams is not None
         reader, writer = self._streams
         if self.is_lost or writer.is_closing():
             self.kill()
             raise ChildLost(self._ending())
-        writer.writelines((len(request).to_bytes(_HEAD), request))
+        writer.writelines([array("Q", [len(request), *map(len, request)]).tobytes(), *filter(None, request)])
         async with self._turn:
             try:
                 async with asyncio.timeout(timeout):
@@ -117,6 +119,7 @@ def dumps(value: object, *, by_value: bool = False) -> bytes:
 def _child_main(connection: socket.socket, make_service: Callable[[], Service]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     _die_with_parent()
+    gc.freeze()  # collecting what a fork inherited would copy its memory pages
     connection.setblocking(True)
     with connection, connection.makefile("rb") as requests, suppress(ConnectionError):
         run_sync(_serve(connection, requests, make_service()))
@@ -124,8 +127,8 @@ def _child_main(connection: socket.socket, make_service: Callable[[], Service]) 
 
 async def _serve(connection: socket.socket, requests: io.BufferedIOBase, service: Service) -> None:
     try:
-        while size := int.from_bytes(requests.read(_HEAD)):
-            answer = await service.answer(requests.read(size))
+        while parts := int.from_bytes(requests.read(_HEAD), sys.byteorder):
+            answer = await service.answer(list(map(requests.read, array("Q", requests.read(_HEAD * parts)))))
             connection.sendall(len(answer).to_bytes(_HEAD) + answer)
     finally:
         await service.close()

@@ -5,7 +5,7 @@ import pickle
 import sys
 from typing import Self
 
-from graph_crawler.application.services.scan_service import ScanService, drop_what_cannot_be_sent
+from graph_crawler.application.services.scan_service import ScanService, scan_request
 from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.node_scanner import NodeScanner
 from graph_crawler.domain.errors import ConfigError, describe, unknown_name
@@ -17,8 +17,8 @@ from graph_crawler.domain.value_objects.page import Visit
 from graph_crawler.infrastructure.child_process import ChildLost, ChildProcess, dumps
 
 _BATCHES_PER_PROCESS = 2  # one being scanned, and one waiting
-_BATCH_SECONDS = 0.01
-_MAX_BATCH = 24
+_BATCH_SECONDS = 0.02
+_MAX_BATCH = 32
 _TEARDOWN_SECONDS = 30.0
 
 
@@ -77,11 +77,7 @@ class ProcessScanner:
 
     async def _scan(self, seat: int, jobs: list[Job]) -> None:
         child = await self._child(seat)
-        for job in jobs:
-            if job.page.user_data or job.page.extra:
-                drop_what_cannot_be_sent(job.page)
-        request = dumps([(job.url, job.depth, job.page, job.response) for job in jobs])
-        visits, seconds = pickle.loads(await child.ask(request, self._page_timeout))
+        visits, seconds = pickle.loads(await child.ask(scan_request(jobs), self._page_timeout))
         for job, visit in zip(jobs, visits, strict=True):
             job.visit, job.response = visit, None
         if not self._waits:
@@ -111,7 +107,7 @@ class ProcessScanner:
 
     async def _set_up(self, child: ChildProcess) -> None:
         try:
-            complaint = (await child.ask(self._setup, None)).decode()
+            complaint = (await child.ask([self._setup], None)).decode()
         except ChildLost as loss:
             hint = "" if self._start_method == "fork" else '; start the crawl under `if __name__ == "__main__":`'
             complaint = f"{loss}{hint}"

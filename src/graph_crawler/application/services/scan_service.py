@@ -9,6 +9,7 @@ from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.node_scanner import NodeScanner
 from graph_crawler.domain.errors import GraphCrawlerError, describe
 from graph_crawler.domain.value_objects.page import Page
+from graph_crawler.domain.value_objects.response import FetchResponse
 from graph_crawler.infrastructure.child_process import dumps
 
 
@@ -17,13 +18,10 @@ class ScanService:
 
     _scanner: NodeScanner | None = None
 
-    async def answer(self, request: bytes) -> bytes:
+    async def answer(self, request: list[bytes]) -> bytes:
         if self._scanner is None:
-            return await self._set_up(request)
-        began, jobs = (
-            perf_counter(),
-            [Job(url, depth, page, response=response) for url, depth, page, response in pickle.loads(request)],
-        )
+            return await self._set_up(request[0])
+        began, jobs = perf_counter(), list(map(_job, pickle.loads(request[0]), request[1:]))
         if self._scanner.slots > 1:
             await asyncio.gather(*map(self._scanner.finish, jobs))
         else:
@@ -34,7 +32,7 @@ class ScanService:
             return dumps(results)
         except Exception:
             for job in jobs:
-                drop_what_cannot_be_sent(job.page)
+                _drop_what_cannot_be_sent(job.page)
             return dumps(results)
 
     async def close(self) -> None:
@@ -50,7 +48,30 @@ class ScanService:
         return b""
 
 
-def drop_what_cannot_be_sent(page: Page) -> None:
+def scan_request(jobs: list[Job]) -> list[bytes]:
+    """Everything but the bodies, then each body."""
+    heads, bodies = [], []
+    for job in jobs:
+        assert job.response is not None
+        if job.page.user_data or job.page.extra:
+            _drop_what_cannot_be_sent(job.page)
+        response, markup = job.response, job.response.markup
+        html, body = (markup, b"") if isinstance(markup, str) else (None, markup)
+        heads.append(
+            (job.url, job.depth, job.page, response.url, html, response.status_code, response.headers, response.warning)
+        )
+        bodies.append(body)
+    return [dumps(heads), *bodies]
+
+
+def _job(head: tuple[Any, ...], body: bytes) -> Job:
+    url, depth, page, source_url, html, status, headers, warning = head
+    response = FetchResponse(source_url, html, status, body=body)
+    response.headers, response.warning = headers, warning
+    return Job(url, depth, page, response=response)
+
+
+def _drop_what_cannot_be_sent(page: Page) -> None:
     for name in ("metadata", "user_data", "extra"):
         data: dict[str, Any] = getattr(page, name)
         for key in list(data):

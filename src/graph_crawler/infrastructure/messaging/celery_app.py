@@ -35,12 +35,12 @@ def make_app(broker: str) -> Celery:
         task_serializer="json",
         task_default_queue=QUEUE,
         task_ignore_result=True,
-        task_publish_retry=False,  # the crawl sends again whatever goes unanswered
+        task_publish_retry=False,  # the crawl sends again whatever goes unanswered, so no acks are needed either
         worker_prefetch_multiplier=1,
         worker_redirect_stdouts=False,
         worker_enable_remote_control=False,
         broker_connection_max_retries=None,
-        broker_transport_options={"socket_connect_timeout": CONNECT_SECONDS},
+        broker_transport_options={"socket_connect_timeout": CONNECT_SECONDS, "ack_emulation": False},
     )
     return app
 
