@@ -95,6 +95,11 @@ def public_data():
 
 
 @pytest.fixture(scope="session")
+def chromium():
+    return servers.find("chromium", "apt-get install chromium")
+
+
+@pytest.fixture(scope="session")
 def postgresql():
     with servers.PostgreSQL() as server:
         yield server

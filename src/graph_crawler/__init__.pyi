@@ -3,6 +3,7 @@ from graph_crawler.api.async_crawler import async_crawl as async_crawl
 from graph_crawler.api.distributed import EasyDistributedCrawler as EasyDistributedCrawler
 from graph_crawler.api.sync_crawler import Crawler as Crawler
 from graph_crawler.api.sync_crawler import crawl as crawl
+from graph_crawler.api.sync_crawler import crawl_sitemap as crawl_sitemap
 from graph_crawler.application.context import DependencyRegistry as DependencyRegistry
 from graph_crawler.application.context import MergeContext as MergeContext
 from graph_crawler.application.services.application_container import ApplicationContainer as ApplicationContainer
@@ -94,5 +95,8 @@ from graph_crawler.infrastructure.persistence.mongodb_storage import MongoDBStor
 from graph_crawler.infrastructure.persistence.postgresql_storage import PostgreSQLStorage as PostgreSQLStorage
 from graph_crawler.infrastructure.persistence.sqlite_storage import SQLiteStorage as SQLiteStorage
 from graph_crawler.infrastructure.transport.async_http import AsyncDriver as AsyncDriver
+from graph_crawler.infrastructure.transport.auto import AutoDriver as AutoDriver
 from graph_crawler.infrastructure.transport.driver import BaseDriver as BaseDriver
 from graph_crawler.infrastructure.transport.http import HTTPDriver as HTTPDriver
+from graph_crawler.infrastructure.transport.playwright import PlaywrightDriver as PlaywrightDriver
+from graph_crawler.infrastructure.transport.stealth_driver import StealthDriver as StealthDriver

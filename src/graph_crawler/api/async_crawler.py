@@ -20,6 +20,8 @@ class AsyncCrawler:
     Inside `async with`, a driver given as an instance stays open from one crawl to the next.
     """
 
+    spider_class: type[GraphSpider] | None = None  # in place of the mode's
+
     @constructor_of(CrawlerConfig)
     def __init__(self, config: CrawlerConfig | None = None, **options: Any) -> None:
         if config is not None and not isinstance(config, CrawlerConfig):
@@ -37,7 +39,7 @@ class AsyncCrawler:
     async def crawl(self, url: Targets, **options: Any) -> Graph:
         """Crawl a URL, a bare host, a folder of built HTML, or a list of these."""
         config = CrawlerConfig(**self.config.options() | options)
-        mode = CrawlModeRegistry.require(config.mode)
+        mode = self.spider_class or CrawlModeRegistry.require(config.mode)
         container = ApplicationContainer.from_config(config)
         container.closes_driver = not self._is_open or container.driver is not self.config.driver
         spider: GraphSpider = (mode if isinstance(mode, type) else mode())(container)

@@ -4,6 +4,7 @@ from typing import Any, Self
 from graph_crawler.api.async_crawler import AsyncCrawler
 from graph_crawler.api.options_signature import constructor_of, function_of, method_of
 from graph_crawler.application.use_cases.crawling.parts import Targets
+from graph_crawler.application.use_cases.crawling.sitemap_spider import SitemapSpider
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 from graph_crawler.infrastructure.event_loop import SyncRunner, run_sync
@@ -56,3 +57,14 @@ def crawl(url: Targets, **options: Any) -> Graph:
     gives a page.
     """
     return Crawler(**options).crawl(url)
+
+
+@function_of(CrawlerConfig)
+def crawl_sitemap(url: Targets, **options: Any) -> Graph:
+    """The graph of a site's sitemaps and the pages they list, which are not fetched.
+
+    `url` is a site or a sitemap. Raises StartFailed if no sitemap is found.
+    """
+    crawler = Crawler(**options)
+    crawler._crawler.spider_class = SitemapSpider
+    return crawler.crawl(url)

@@ -24,6 +24,7 @@ DEFAULTS = {
     "save": "application.services.saved_graphs:save",
     "shelf": "infrastructure.persistence.shelf:SpillingShelf",
     "decode": "infrastructure.adapters.html_parsing:decode",
+    "sitemap": "infrastructure.adapters.sitemap_parsing:parse_sitemap",
     "document": "infrastructure.adapters.html_document:HtmlDocument",
     "tree_parser": "infrastructure.adapters.tree_parsers:BeautifulSoupAdapter",
 }

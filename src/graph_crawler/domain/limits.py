@@ -10,3 +10,6 @@ MAX_ROBOTS_BYTES = 500 * 1024  # RFC 9309, section 2.5
 MAX_PAUSE_SECONDS = 60.0  # the longest Crawl-delay or Retry-After
 MAX_THROTTLED_SECONDS = 300.0  # how long a host may answer nothing but "slow down"
 MAX_ATTEMPTS = 100  # for one URL, whatever middleware asks
+MAX_SITEMAP_BYTES = 64 * 1024 * 1024  # after decompression; the protocol allows 50 MiB
+MAX_SITEMAP_NESTING = 5  # indexes within each other
+MAX_SITEMAP_URLS = 5_000_000  # in one crawl, after which no further sitemap is read

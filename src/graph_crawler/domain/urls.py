@@ -51,8 +51,20 @@ def resolve(base: str, href: str, encoding: str = "utf-8") -> str | None:
     return _without_session_ids(url) if "=" in url else url
 
 
-def normalize(url: str) -> str | None:
-    return resolve("about:blank", url)
+def normalize(url: str, keep_route: bool = False) -> str | None:
+    normal = resolve("about:blank", url)
+    return normal + route_of(url) if normal and keep_route else normal
+
+
+def route_of(href: str) -> str:
+    """The fragment, if it is a single-page app's route such as `#/a` or `#!/a`. Its root is the page itself."""
+    fragment = href.partition("#")[2].strip()
+    if not fragment.startswith(("/", "!")) or not fragment.strip("!/"):
+        return ""
+    return (
+        "#"
+        + join_url("http://host/", "#" + fragment.partition("#")[0].encode(errors="replace").decode()).partition("#")[2]
+    )
 
 
 def origin_of(url: str) -> str:
@@ -72,7 +84,7 @@ def split_authority(authority: str) -> tuple[str, str]:
 
 
 def folder_of(url: str) -> str:
-    return url[: url.partition("?")[0].rindex("/") + 1]
+    return url[: url.partition("#")[0].partition("?")[0].rindex("/") + 1]
 
 
 def with_https_upgrade(origin: str) -> set[str]:

@@ -19,17 +19,23 @@ def read_config_file(path: str | os.PathLike[str]) -> dict[str, Any]:
     parse = parsers.get(Path(path).suffix.lower())
     if parse is None:
         raise ConfigError(f"cannot tell the format of {path}: name a .json, .toml or .yaml file")
+    text = read_text(path)
     try:
-        options = parse(Path(path).read_text("utf-8-sig"))
-    except OSError as error:
-        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8 text: save it with that encoding") from None
+        options = parse(text)
     except ValueError as error:
         raise ConfigError(f"cannot read {path}: {error}") from None
     if not isinstance(options, dict):
         raise ConfigError(f"{path} must hold options by name, such as max_pages")
     return {str(name).strip().lower().replace("-", "_"): value for name, value in options.items()}
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    try:
+        return Path(path).expanduser().read_text("utf-8-sig")
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text: save it with that encoding") from None
 
 
 def _yaml(text: str) -> Any:

@@ -2,6 +2,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from graph_crawler.domain.errors import ConfigError, unknown_name
+from graph_crawler.domain.value_objects.option_checks import Check, Unacceptable
 
 REQUIRED: Any = object()
 
@@ -18,4 +19,13 @@ def settings(
     chosen = {**defaults, **given}
     for name in (name for name, value in chosen.items() if value is REQUIRED):
         raise ConfigError(f"this {kind} needs {kind}_config={{{name!r}: ...}}")
+    return chosen
+
+
+def checked(chosen: dict[str, Any], checks: Mapping[str, Check]) -> dict[str, Any]:
+    for name in chosen.keys() & checks.keys():
+        try:
+            chosen[name] = checks[name](chosen[name])
+        except Unacceptable as error:
+            raise ConfigError(f"{name} {error}") from None
     return chosen

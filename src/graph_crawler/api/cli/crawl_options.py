@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import fields
@@ -10,6 +11,7 @@ from typing import Any
 
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects.config import CrawlerConfig
+from graph_crawler.domain.value_objects.cookie import cookies_in
 
 _OPTIONS = {option.name: option for option in fields(CrawlerConfig)}
 
@@ -34,8 +36,13 @@ def _pair(separator: str, example: str) -> Callable[[str], tuple[str, str]]:
     return split
 
 
-def _cookies(text: str) -> list[tuple[str, str]]:
-    return [_pair("=", "name=value")(cookie) for cookie in text.split(";") if cookie.strip()]
+def _cookies(given: list[str]) -> str | dict[str, str]:
+    """One file, or any number of `name=value; name=value`."""
+    if all("=" in text and not os.path.isfile(text) for text in given):  # noqa: PTH113  (it must not raise)
+        return {cookie.name: cookie.value for text in given for cookie in cookies_in(text)}
+    if len(given) > 1:
+        raise ConfigError("--cookies takes one cookie file, or name=value pairs, but not both")
+    return given[0]
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -67,6 +74,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
         "allowed_domains": {"type": lambda text: text.split(","), "action": "extend", "metavar": "HOST"},
         "stay_under": _SWITCH,
         "follow_links": _SWITCH,
+        "use_sitemaps": _SWITCH,
         "base_url": {"metavar": "URL"},
         "url_rules": {"type": _rule, "action": "append", "metavar": "JSON"},
     },
@@ -84,7 +92,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
             "metavar": "'NAME: VALUE'",
             "also": ["--header", "-H"],
         },
-        "cookies": {"type": _cookies, "action": "extend", "metavar": "NAME=VALUE", "also": ["--cookie"]},
+        "cookies": {"action": "append", "metavar": "NAME=VALUE|FILE", "also": ["--cookie"]},
         "auth": {"type": _pair(":", "user:password"), "metavar": "USER:PASSWORD"},
         "user_agent": {"metavar": "TEXT"},
         "request_timeout": _SECONDS,
@@ -134,8 +142,10 @@ def add_to(parser: argparse.ArgumentParser) -> None:
 def read(arguments: argparse.Namespace) -> dict[str, Any]:
     """The options that were given, as `crawl` takes them."""
     options = {name: value for name, value in vars(arguments).items() if name in _OPTIONS}
-    for name in options.keys() & {"headers", "cookies", "driver_config", "mode_config", "storage_config"}:
+    for name in options.keys() & {"headers", "driver_config", "mode_config", "storage_config"}:
         options[name] = dict(options[name])
+    if "cookies" in options:
+        options["cookies"] = _cookies(options["cookies"])
     for setting, mode in (("processes", "multiprocessing"), ("broker", "celery")):
         if (value := getattr(arguments, setting)) is not None:
             options.setdefault("mode", mode)

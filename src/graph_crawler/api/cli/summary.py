@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from graph_crawler.api.cli.output import count
+from graph_crawler.application.use_cases.crawling.node_scanner import SHELL
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.value_objects.links import row_targets
 from graph_crawler.domain.value_objects.outcome import Outcome, StopReason
@@ -46,6 +47,8 @@ def as_lines(graph: Graph, saved_as: str) -> list[str]:
         f"  {count(stats.outcomes[key], 'URL')} {label}" for key, label in _LABELS.items() if key in stats.outcomes
     ]
     lines += [f"  the plugin {name} failed on {count(pages, 'page')}" for name, pages in stats.plugin_errors.items()]
+    if shells := graph.table.reasons.count(SHELL):
+        lines.append(f"  {count(shells, 'page')} may be filled in by scripts: try --driver auto")
     lines += _broken(graph)
     if saved_as:
         lines += ["", f"Saved in {saved_as}"]

@@ -1,10 +1,11 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from graph_crawler.application.context.dependency_registry import DependencyRegistry
@@ -32,6 +33,7 @@ from graph_crawler.application.use_cases.crawling.recrawl import Recrawl
 from graph_crawler.application.use_cases.crawling.scheduler import Scheduler
 from graph_crawler.application.use_cases.crawling.scope import Scope
 from graph_crawler.application.use_cases.crawling.visitor import Visitor
+from graph_crawler.domain import urls
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.events.event_bus import EventBus
 from graph_crawler.domain.events.publisher import Publisher
@@ -43,11 +45,15 @@ from graph_crawler.domain.lazy import default
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 from graph_crawler.domain.value_objects.host import Hosts
 from graph_crawler.domain.value_objects.outcome import Outcome
+from graph_crawler.domain.value_objects.request import Request
+from graph_crawler.domain.value_objects.response import FetchResponse
 from graph_crawler.extensions.plugins.defaults import get_default_node_plugins
 
 if TYPE_CHECKING:
+    from graph_crawler.application.use_cases.crawling.sitemap_reader import SitemapReader
     from graph_crawler.domain.entities.edge import Edge
     from graph_crawler.domain.entities.node import Node
+    from graph_crawler.infrastructure.transport.folder import Folder
 
 
 @dataclass
@@ -100,7 +106,8 @@ class ApplicationContainer:
             container = self if stored is None else self._resuming(stored)
             if self.closes_driver:
                 cleanup.push_async_callback(call_hook, container.driver, "close")
-            yield await container._wire(read_targets(targets, container.config.base_url), stored, mode, cleanup)
+            start = read_targets(targets, container.config.base_url, keep_routes=hasattr(container.driver, "render"))
+            yield await container._wire(start, stored, mode, cleanup)
 
     def _resuming(self, stored: Graph) -> ApplicationContainer:
         config = stored_crawl.resumed_config(self.config, stored.info)
@@ -120,6 +127,7 @@ class ApplicationContainer:
         recrawl = await self._recrawl(graph, has_own_code=local_scanner.has_own_code or bool(welcoming.plugins))
 
         scope, hosts = Scope(config, start.urls, start.mount), Hosts(config.per_host, config.request_delay)
+        scheduler.policy.is_logged_in = start.has_credentials(config)
         scheduler.begin(graph, scope, hosts, publish)
         creator = NodeCreator(scheduler, welcoming, make_node, publish) if make_node or welcoming.plugins else None
         links = LinkProcessor(scheduler, publish, _own_factory(self.edge_factory, graph, "edge_class"))
@@ -131,16 +139,28 @@ class ApplicationContainer:
         cleanup.push_async_callback(chain.teardown)
         cleanup.push_async_callback(publish.drain)
         await chain.setup()
-        fetcher = Fetcher(driver, chain, hosts, config, publish, start.folder.read if start.folder else None)
+        fetcher = Fetcher(
+            driver, chain, hosts, config, publish, _folder_reader(start.folder, self.driver) if start.folder else None
+        )
+        committer = Committer(scheduler, scope, links, creator, publish)
+
+        @cache
+        def sitemaps() -> SitemapReader:
+            from graph_crawler.application.use_cases.crawling.sitemap_reader import SitemapReader
+
+            return SitemapReader(fetcher, committer, scope, start.mount, config.per_host, publish)
+
         return CrawlParts(
             config=config,
             graph=graph,
             scheduler=scheduler,
             visitor=Visitor(fetcher, start.mount, recrawl),
             scanner=scanner,
-            committer=Committer(scheduler, scope, links, creator, publish),
+            committer=committer,
             recorder=Recorder(self.storage, graph, publish, resumed=stored is not None),
             publish=publish,
+            sitemaps=sitemaps,
+            sites=lambda: [start.mount.public] if start.mount else _landed_sites(graph),
             unlinked_urls=lambda: _unlinked_files(start, graph, config),
         )
 
@@ -177,6 +197,26 @@ def _own_factory(factory: Callable[..., Any] | None, graph: Graph, kind: str) ->
     """None where the user changed nothing, so that no Node or Edge need be made during the crawl."""
     chosen = factory or graph.dependencies[kind]
     return None if chosen is None or chosen is default(kind) else KeywordFactory(chosen)
+
+
+def _folder_reader(folder: Folder, driver: IDriver) -> Callable[[str, Request], Awaitable[FetchResponse | None]]:
+    render = getattr(driver, "render", None)
+
+    async def read(url: str, request: Request) -> FetchResponse | None:
+        file = folder.read(url, request)
+        return await render(file, request) if file and render else file
+
+    return read
+
+
+def _landed_sites(graph: Graph) -> list[str]:
+    table = graph.table
+    landed = (
+        url
+        for url, depth, outcome in zip(table.urls, table.depths, table.outcomes, strict=True)
+        if not depth and outcome is Outcome.FETCHED
+    )
+    return list({urls.origin_of(url): url for url in sorted(landed, reverse=True)}.values())
 
 
 def _unlinked_files(start: Start, graph: Graph, config: CrawlerConfig) -> list[str]:

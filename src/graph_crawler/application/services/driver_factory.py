@@ -12,6 +12,9 @@ class DriverRegistry(FactoryRegistry):
     built_in: ClassVar = {
         "http": lazily("infrastructure.transport.http:HTTPDriver"),
         "async": lazily("infrastructure.transport.async_http:AsyncDriver"),
+        "playwright": lazily("infrastructure.transport.playwright:PlaywrightDriver"),
+        "stealth": lazily("infrastructure.transport.stealth_driver:StealthDriver"),
+        "auto": lazily("infrastructure.transport.auto:AutoDriver"),
     }
 
 

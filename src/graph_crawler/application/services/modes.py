@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 from graph_crawler.application.use_cases.crawling.job import Scanner
 from graph_crawler.application.use_cases.crawling.node_scanner import NodeScanner
-from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.events.publisher import Publisher
 from graph_crawler.domain.interfaces.driver import IDriver
 from graph_crawler.domain.value_objects import option_checks as check
 from graph_crawler.domain.value_objects.config import CrawlerConfig
-from graph_crawler.infrastructure.settings import REQUIRED, settings
+from graph_crawler.infrastructure.settings import REQUIRED, checked, settings
 
 
 class Workplace(NamedTuple):
@@ -72,10 +71,4 @@ MODES: dict[str, Callable[[Workplace], AbstractAsyncContextManager[Placement]]] 
 
 
 def _mode_settings(here: Workplace, defaults: dict[str, Any]) -> dict[str, Any]:
-    chosen = settings("mode", defaults, here.config.mode_config, {})
-    for name, value in chosen.items():
-        try:
-            chosen[name] = _CHECKS[name](value)
-        except check.Unacceptable as error:
-            raise ConfigError(f"{name} {error}") from None
-    return chosen
+    return checked(settings("mode", defaults, here.config.mode_config, {}), _CHECKS)

@@ -63,7 +63,7 @@ class RemoteDriver(BaseDriver):
         assert isinstance(request, MiddlewareContext)
         job = request.job if self._scans else None
         node = job and (job.url, job.depth, pack_page(job.page, job.url))
-        limits = request.timeout, request.max_body_bytes, request.reach, request.is_page
+        limits = request.timeout, request.max_body_bytes, request.reach, request.is_page, request.local_storage
         order = Order(next(self._numbers), url, request.headers, request.proxy, *limits, node)
         authority = urls.authority_of(url)
         if not request.host.gap:

@@ -55,19 +55,16 @@ def scan_request(jobs: list[Job]) -> list[bytes]:
         assert job.response is not None
         if job.page.user_data or job.page.extra:
             _drop_what_cannot_be_sent(job.page)
-        response, markup = job.response, job.response.markup
-        html, body = (markup, b"") if isinstance(markup, str) else (None, markup)
-        heads.append(
-            (job.url, job.depth, job.page, response.url, html, response.status_code, response.headers, response.warning)
-        )
-        bodies.append(body)
+        facts = vars(job.response).copy()
+        bodies.append(facts.pop("body"))
+        heads.append((job.url, job.depth, job.page, facts))
     return [dumps(heads), *bodies]
 
 
 def _job(head: tuple[Any, ...], body: bytes) -> Job:
-    url, depth, page, source_url, html, status, headers, warning = head
-    response = FetchResponse(source_url, html, status, body=body)
-    response.headers, response.warning = headers, warning
+    url, depth, page, facts = head
+    response = FetchResponse(url, body=body)
+    vars(response).update(facts)
     return Job(url, depth, page, response=response)
 
 

@@ -13,6 +13,7 @@ from graph_crawler.application.use_cases.crawling.parts import Targets
 from graph_crawler.domain import urls
 from graph_crawler.domain.addresses import is_private_host
 from graph_crawler.domain.errors import ConfigError
+from graph_crawler.domain.value_objects.config import CrawlerConfig
 
 if TYPE_CHECKING:
     from graph_crawler.infrastructure.transport.folder import Folder
@@ -32,8 +33,11 @@ class Start:
     mount: Mount | None = None
     folder: "Folder | None" = None
 
+    def has_credentials(self, config: CrawlerConfig) -> bool:
+        return bool(config.headers or config.cookies or config.auth or any(self.logins.values()))
 
-def read_targets(targets: Targets, base_url: str | None) -> Start:
+
+def read_targets(targets: Targets, base_url: str | None, keep_routes: bool = False) -> Start:
     many = targets if isinstance(targets, Iterable) and not isinstance(targets, str | bytes) else [targets]
     start = Start()
     for target in many:
@@ -44,7 +48,7 @@ def read_targets(targets: Targets, base_url: str | None) -> Start:
         elif target.lower().startswith("file://"):
             _add_folder(start, Path(unquote(target[len("file://") :])), base_url or FOLDER_URL)
         else:
-            _add_url(start, target.strip())
+            _add_url(start, target.strip(), keep_routes)
     if not start.targets:
         raise ConfigError("there is nothing to crawl: give a URL, a host or a folder")
     if base_url and not start.folder:
@@ -72,9 +76,9 @@ def _add_folder(start: Start, path: Path, base_url: str) -> None:
     start.logins.setdefault(urls.origin_of(base_url), None)
 
 
-def _add_url(start: Start, target: str) -> None:
+def _add_url(start: Start, target: str, keep_route: bool) -> None:
     address = target if _HAS_SCHEME.match(target) else _with_scheme(target)
-    url = urls.normalize(address)
+    url = urls.normalize(address, keep_route)
     if url is None or not _HOST.fullmatch(urls.split_authority(urls.authority_of(url))[0]):
         shown = re.sub(r"(//)?[^/]*:.*@", r"\1", target)
         raise ConfigError(f"{shown!r:.200} is not a web address: write it like https://example.com/docs/")

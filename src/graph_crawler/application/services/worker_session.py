@@ -52,7 +52,9 @@ class WorkerSession:
             self._jar.apply(batch.cookies)
 
     async def answer(self, order: Order) -> Answer:
-        limits = {name: getattr(order, name) for name in ("timeout", "max_body_bytes", "reach", "is_page")}
+        limits = {
+            name: getattr(order, name) for name in ("timeout", "max_body_bytes", "reach", "is_page", "local_storage")
+        }
         async with self._slots:
             response = await self._fetch(order.url, Request(headers=order.headers, proxy=order.proxy, **limits))
         if order.node is None:

@@ -25,7 +25,7 @@ class Edge(BaseModel):
         data = dict(data)
         for end in ("source", "target"):
             if not data.get(f"{end}_node_id"):
-                if (url := urls.normalize(data.get(f"{end}_url", ""))) is None:
+                if (url := urls.normalize(data.get(f"{end}_url", ""), keep_route=True)) is None:
                     raise ValueError(f"an edge needs an http(s) {end}_url or a {end}_node_id")
                 data[f"{end}_url"], data[f"{end}_node_id"] = url, urls.node_id_of(url)
         return data

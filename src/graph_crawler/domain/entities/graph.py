@@ -221,11 +221,14 @@ class Graph:
         return changed
 
     def _find(self, url: str) -> int | None:
-        index = self.table.ids.get(url)
-        return self.table.ids.get(urls.normalize(url) or "") if index is None else index
+        ids = self.table.ids
+        if url in ids:
+            return ids[url]
+        normal = urls.normalize(url) or ""
+        return ids.get(normal + urls.route_of(url), ids.get(normal))
 
     def _end(self, url: str, node_id: str) -> int:
-        if normal := url and urls.normalize(url):
+        if normal := url and urls.normalize(url, keep_route=True):
             return self.table.intern([normal])[0]
         try:
             return self.nodes.position(node_id)

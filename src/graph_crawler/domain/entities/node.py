@@ -85,7 +85,7 @@ class Node(BaseModel):
     @field_validator("url")
     @classmethod
     def _normalize_url(cls, url: str) -> str:
-        if (normal := urls.normalize(url)) is None:
+        if (normal := urls.normalize(url, keep_route=True)) is None:
             raise ValueError("a node's url must be an absolute http or https URL")
         return normal
 

@@ -55,6 +55,11 @@ class EventType(StrEnum):
     CACHE_STORED = auto()
     CACHE_REVALIDATED = auto()
 
+    SITEMAP_READ = auto()
+    SITEMAP_FAILED = auto()
+    PAGE_RENDERED = auto()
+    BROWSER_CRASHED = auto()
+
     PLUGIN_FAILED = auto()
     MIDDLEWARE_FAILED = auto()
 

@@ -30,10 +30,11 @@ class MiddlewareContext(Request):
     sent: bool = False  # whether the response came from the driver
     data: dict[str, Any] = field(default_factory=dict)  # for middleware's own use; it outlives retries
     host: Host = field(default_factory=Host)
+    is_for_policy: bool = False  # robots.txt itself, or a probe: robots.txt has no say in it
     driver: object = None
     job: Any = None  # the node that the request is for, if any
     publish: Publisher = field(default_factory=Publisher)
-    fetch_file: Callable[..., Awaitable[FetchResponse]] | None = None  # (url, max_bytes, headers), by this chain
+    fetch_file: Callable[..., Awaitable[FetchResponse]] | None = None  # `Fetcher.fetch`, for a request of its own
 
     def refuse(self, reason: str, failure: Failure = Failure.REFUSED) -> MiddlewareContext:
         """Do not send this request. By default the node becomes `excluded`, with this reason."""

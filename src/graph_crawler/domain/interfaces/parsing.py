@@ -19,6 +19,9 @@ class IDocument(Protocol):
 
     def text(self) -> str: ...
 
+    def is_shell(self) -> bool:
+        """Whether it looks as if scripts, which were not run, make its content."""
+
     def resolve(self, href: str) -> str | None:
         """The URL that an href on this page leads to."""
 

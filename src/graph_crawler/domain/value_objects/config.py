@@ -49,6 +49,7 @@ class CrawlerConfig:
     allowed_domains: Sequence[str] = _saved((), check.each(check.domain), "more hosts that count as the site")
     stay_under: bool = _saved(False, check.flag, "crawl only below the start URL's folder")
     follow_links: bool = _saved(True, check.flag, "fetch linked pages, not only the URLs given")
+    use_sitemaps: bool = _saved(False, check.flag, "also crawl the pages that sitemaps list")
     base_url: str | None = _saved(None, check.optional(check.folder_url), "where the site will be published")
     url_rules: Sequence[URLRule] = _saved((), check.each(check.rule), "what to do with matching URLs")
     filters: Sequence[IFilter] = _needed((), check.each(check.having("should_scan")), "objects that veto URLs")
@@ -60,7 +61,9 @@ class CrawlerConfig:
     allow_private: bool = _saved(False, check.flag, "let links lead to other private addresses")
 
     headers: Mapping[str, str] | None = _needed(None, check.optional(check.headers), "for the start URL's origin")
-    cookies: Mapping[str, str] | None = _needed(None, check.optional(check.cookies), "for the start URL's origin")
+    cookies: Mapping[str, str] | str | PathLike[str] | None = _needed(
+        None, check.optional(check.cookies), "for the start URL's origin"
+    )
     auth: tuple[str, str] | None = _needed(None, check.optional(check.login), "user and password, sent as Basic")
     user_agent: str = _saved(USER_AGENT, check.header_value, "the User-Agent header")
     request_timeout: float = _saved(REQUEST_TIMEOUT, check.seconds(), "seconds for one request")

@@ -21,6 +21,7 @@ class Tag:
     ALTERNATE: Final = 32
     PAGINATION: Final = 64
     HEAD_ONLY: Final = 128  # named only by a <link>, which no visitor can click
+    SITEMAP: Final = 256
 
 
 TAG_BITS = {name.lower(): bit for name, bit in vars(Tag).items() if name.isupper()}

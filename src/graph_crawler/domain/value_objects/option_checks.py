@@ -1,6 +1,7 @@
 """Checks for option values. Each returns the value in its normal form. None of them repeats a secret."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
@@ -114,7 +115,10 @@ def headers(value: Any) -> dict[str, str]:
     return {name: header_value(content) for name, content in named.items()}
 
 
-def cookies(value: Any) -> dict[str, str]:
+def cookies(value: Any) -> Any:
+    if isinstance(value, str | PathLike):
+        _require("=" not in str(value) or os.path.exists(value), "a dict, or the path of a cookie file")  # noqa: PTH110
+        return value
     named = {header_value(name): header_value(content) for name, content in mapping(value).items()}
     _require(all(re.fullmatch(r"[^\s;=]+", name) for name in named), "keyed by plain names")
     _require(not any(";" in content for content in named.values()), "given one by one, with no ';' in a value")

@@ -25,6 +25,9 @@ class Request:
     timeout: float = REQUEST_TIMEOUT
     max_body_bytes: int = MAX_BODY_BYTES
     reach: Reach = Reach.TYPED
+    method: str = "GET"  # anything else comes from a rendered page's scripts
+    body: bytes | None = field(default=None, repr=False)
+    local_storage: dict[str, str] | None = field(default=None, repr=False)
     is_page: bool = True  # if not, a body of any type is read, and is cut at the limit instead of refused
 
     def header(self, name: str) -> str | None:

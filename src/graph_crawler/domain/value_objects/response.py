@@ -37,7 +37,10 @@ class FetchResponse:
     Header names are lower case, and the values of a repeated header are joined by newlines.
     """
 
-    __slots__ = ("_html", "body", "elapsed", "error", "failure", "headers", "scanned", "status_code", "url", "warning")
+    warning: str | None = None  # a flaw that leaves the answer usable
+    rendered_from: str | None = None  # if a browser ran its scripts: the charset that the page came in
+    moved_to: str | None = None  # where one of those scripts sent it
+    scanned: Visit | None = None  # in place of the body, from a worker that scanned it
 
     def __init__(
         self,
@@ -58,8 +61,6 @@ class FetchResponse:
         self.error = error
         self.failure = failure or (Failure.DROPPED if error else None)
         self.elapsed = elapsed
-        self.warning: str | None = None  # a flaw that leaves the answer usable
-        self.scanned: Visit | None = None  # in place of the body, from a worker that scanned it
         self._html = html
 
     def __repr__(self) -> str:

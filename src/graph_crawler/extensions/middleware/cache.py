@@ -51,6 +51,8 @@ class CacheMiddleware(BaseMiddleware):
             database.close()
 
     def process(self, context: MiddlewareContext) -> None:
+        if context.method != "GET":
+            return
         key = _key(context)
         stored, fresh_until = self._look_up(key, context)
         context.data["cache"] = key, None
@@ -70,7 +72,7 @@ class CacheMiddleware(BaseMiddleware):
 
     def on_response(self, context: MiddlewareContext) -> None:
         response = context.response
-        if response is None or not context.sent:
+        if response is None or not context.sent or context.method != "GET":
             return
         key, stored = context.data["cache"]
         if stored and response.status_code == 304:

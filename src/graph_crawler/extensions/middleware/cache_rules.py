@@ -21,6 +21,7 @@ def may_store(response: FetchResponse) -> bool:
     return (
         response.failure is None
         and response.warning is None
+        and response.rendered_from is None
         and response.status_code in _STORED_STATUSES
         and "no-store" not in directives(headers.get("cache-control"))
         and "*" not in headers.get("vary", "")

@@ -1,8 +1,10 @@
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from time import time
 
 from graph_crawler.domain import urls
 from graph_crawler.domain.interfaces.middleware import BaseMiddleware, MiddlewareContext
+from graph_crawler.domain.value_objects.cookie import Cookie, cookies_in
 
 Login = tuple[str, str]
 
@@ -13,29 +15,34 @@ class CredentialsMiddleware(BaseMiddleware):
     order = 10
 
     def __init__(
-        self, logins: Mapping[str, Login | None], headers: Mapping[str, str], cookies: Mapping[str, str]
+        self,
+        logins: Mapping[str, Login | None],
+        headers: Mapping[str, str],
+        cookies: Sequence[Cookie],
+        local_storage: Mapping[str, dict[str, str]],
     ) -> None:
         """`logins` has a key for each typed origin."""
-        cookies = dict(cookies)
-        for name in [name for name in headers if name.lower() == "cookie"]:
-            pairs = (pair.strip().partition("=") for pair in headers[name].split(";") if pair.strip())
-            cookies = {key: value for key, _, value in pairs} | cookies
+        in_headers = [cookie for name in headers if name.lower() == "cookie" for cookie in cookies_in(headers[name])]
         plain = {name: value for name, value in headers.items() if name.lower() != "cookie"}
-        self._origins: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
+        self._local_storage = local_storage
+        self._origins: dict[str, tuple[dict[str, str], list[Cookie]]] = {}
         for origin, login in logins.items():
             basic = {"Authorization": "Basic " + b64encode(":".join(login).encode()).decode()} if login else {}
-            sent = (basic | plain, dict(cookies))
+            sent = (basic | plain, [*in_headers, *(cookie for cookie in cookies if cookie.is_for_host(origin + "/"))])
             self._origins = dict.fromkeys(urls.with_https_upgrade(origin), sent) | self._origins | {origin: sent}
 
     def process(self, context: MiddlewareContext) -> None:
-        headers, cookies = self._origins.get(urls.origin_of(context.url), ({}, {}))
-        context.headers.update(headers)
-        if cookies:
-            context.headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+        origin = urls.origin_of(context.url)
+        if origin in self._origins:
+            headers, cookies = self._origins[origin]
+            context.headers.update(headers)
+            context.local_storage = self._local_storage.get(origin)
+            if pairs := [f"{cookie.name}={cookie.value}" for cookie in cookies if cookie.is_for(context.url, time())]:
+                context.headers["Cookie"] = "; ".join(pairs)
 
     def on_response(self, context: MiddlewareContext) -> None:
         """A cookie that the server renews is the driver's to send from then on."""
         if context.response and (changes := context.response.headers.get("set-cookie")):
-            _, cookies = self._origins.get(urls.origin_of(context.url), ({}, {}))
-            for change in changes.split("\n"):
-                cookies.pop(change.partition("=")[0].strip(), None)
+            _, cookies = self._origins.get(urls.origin_of(context.url), ({}, []))
+            renewed = {change.partition("=")[0].strip() for change in changes.split("\n")}
+            cookies[:] = [cookie for cookie in cookies if cookie.name not in renewed]

@@ -31,7 +31,7 @@ class ErrorRecoveryMiddleware(BaseMiddleware):
 
     def process(self, context: MiddlewareContext) -> Awaitable[None] | None:
         response, host = context.response, urls.authority_of(context.url)
-        if response is None or not context.sent:
+        if response is None or not context.sent or context.method != "GET":
             return None
         if not _is_down(response):
             if context.is_page:
@@ -39,7 +39,7 @@ class ErrorRecoveryMiddleware(BaseMiddleware):
             if self._down_since.pop(host, None) is not None:
                 context.publish(EventType.HOST_RECOVERED, host=host)
             return None
-        is_probe = not context.is_page and host in self._good_pages
+        is_probe = context.is_for_policy and host in self._good_pages
         return None if is_probe or context.retry_in is not None else self._recover(context, host)
 
     async def _recover(self, context: MiddlewareContext, host: str) -> None:
@@ -47,7 +47,7 @@ class ErrorRecoveryMiddleware(BaseMiddleware):
         if monotonic() - self._down_since.setdefault(host, monotonic()) >= self._patience:
             return
         good_page = self._good_pages.get(host)
-        if good_page and not _is_down(await context.fetch_file(good_page, 1, _PROBE)):
+        if good_page and not _is_down(await context.fetch_file(good_page, 1, _PROBE, is_for_policy=True)):
             # An outage may have ended just now, so the page gets one more try.
             context.retry_in = None if context.data.get("host_was_well") else 0.0
             context.data["host_was_well"] = True

@@ -18,7 +18,7 @@ class RetryMiddleware(BaseMiddleware):
 
     def process(self, context: MiddlewareContext) -> None:
         response = context.response
-        if response is None or not context.sent or context.retry_in is not None:
+        if response is None or not context.sent or context.retry_in is not None or context.method != "GET":
             return
         if response.failure in TRANSIENT_FAILURES or response.status_code in _TRANSIENT_STATUSES:
             done, asked = context.data.get("retries", 0), retry_after(response) or 0.0

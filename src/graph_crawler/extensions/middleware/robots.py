@@ -6,12 +6,11 @@ from typing import NamedTuple
 from graph_crawler.domain import urls
 from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.interfaces.middleware import BaseMiddleware, MiddlewareContext
-from graph_crawler.domain.limits import MAX_ROBOTS_BYTES
-from graph_crawler.domain.value_objects.response import Failure, FetchResponse
+from graph_crawler.domain.robots_file import download_robots
+from graph_crawler.domain.value_objects.response import Failure
 from graph_crawler.extensions.middleware.robots_rules import RobotsRules
 
-_MAX_HOPS = 5  # RFC 9309, section 2.3.1.2
-_GOOD_FOR_SECONDS = 24 * 3600  # section 2.4
+_GOOD_FOR_SECONDS = 24 * 3600  # RFC 9309, section 2.4
 # These say that the host itself cannot be reached, which is the more useful thing to report of its pages.
 _HOST_FAILURES = frozenset({Failure.DNS, Failure.CONNECT, Failure.TLS, Failure.PROXY, Failure.PRIVATE})
 
@@ -36,7 +35,7 @@ class RobotsMiddleware(BaseMiddleware):
         self._locks: dict[str, asyncio.Lock] = {}
 
     def process(self, context: MiddlewareContext) -> Awaitable[None] | None:
-        if not context.is_page:
+        if context.is_for_policy:
             return None
         origin = urls.origin_of(context.url)
         policy = self._policies.get(origin)
@@ -52,9 +51,10 @@ class RobotsMiddleware(BaseMiddleware):
         _apply(self._policies[origin], context)
 
     async def _load(self, origin: str, context: MiddlewareContext) -> _Policy:
-        response, was_redirected = await _download(f"{origin}/robots.txt", context)
+        assert context.fetch_file is not None
+        response, final_url = await download_robots(f"{origin}/robots.txt", context.fetch_file)
         expires, status = monotonic() + _GOOD_FOR_SECONDS, response.status_code or 200
-        if response.failure in _HOST_FAILURES and not was_redirected:
+        if response.failure in _HOST_FAILURES and urls.origin_of(final_url) == origin:
             return _Policy(expires, refusal=(response.error or "", response.failure))
         if (response.failure and response.failure is not Failure.REFUSED) or status >= 500:
             cause = response.error or f"it answered {status}"
@@ -67,16 +67,6 @@ class RobotsMiddleware(BaseMiddleware):
             context.host.delay = max(context.host.delay, rules.crawl_delay)
         context.publish(EventType.ROBOTS_LOADED, origin=origin, status_code=status)
         return _Policy(expires, rules)
-
-
-async def _download(url: str, context: MiddlewareContext) -> tuple[FetchResponse, bool]:
-    """The last answer, and whether redirects led to it. One that still redirects counts as no file."""
-    assert context.fetch_file is not None
-    response, hops = await context.fetch_file(url, MAX_ROBOTS_BYTES + 1), 0
-    while hops < _MAX_HOPS and response.location and (target := urls.resolve(url, response.location)):
-        url, hops = target, hops + 1
-        response = await context.fetch_file(url, MAX_ROBOTS_BYTES + 1)
-    return response, hops > 0
 
 
 def _apply(policy: _Policy, context: MiddlewareContext) -> None:

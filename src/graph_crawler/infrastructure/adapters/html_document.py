@@ -7,14 +7,17 @@ from graph_crawler.domain.value_objects.links import Links, Tag
 from graph_crawler.domain.value_objects.response import FetchResponse
 from graph_crawler.infrastructure.adapters.html_head import SHORT, Head, label, relations
 from graph_crawler.infrastructure.adapters.html_parsing import parse
+from graph_crawler.infrastructure.adapters.script_signs import is_shell
 
 
 class HtmlDocument:
     def __init__(self, url: str, response: FetchResponse) -> None:
         self.tree, self._charset = parse(response)
         self._head = head = Head(self.tree, response.headers)
+        self._is_rendered = response.rendered_from is not None
+        self._charset = response.rendered_from or self._charset
         self._url = url
-        self._base = (head.base and urls.resolve(url, head.base, self._charset)) or url
+        self._base = (head.base and urls.resolve(url, head.base, self._charset)) or url.partition("#")[0]
         self._resolver = urls.resolver_for(self._base, self._charset)
 
     def resolve(self, href: str) -> str | None:
@@ -31,7 +34,7 @@ class HtmlDocument:
         return found
 
     def links(self) -> Links:
-        links = self._anchor_links()
+        links = self._anchor_links(self._route_links() if self._is_rendered else Links())
         characters = 0
         for href, text, tags in self._head.links:
             if href.strip() and (url := self.resolve(href)):
@@ -41,11 +44,23 @@ class HtmlDocument:
             links.tags = {url: links.tags.get(url, 0) | Tag.NOFOLLOW for url in links.anchors}
         return links
 
-    def _anchor_links(self) -> Links:
+    def is_shell(self) -> bool:
+        return not self._is_rendered and is_shell(self.tree)
+
+    def _route_links(self) -> Links:
+        """To a single-page app, `#/a` is a page of its own. Such links are then hidden from the usual search."""
+        links = Links()
+        for element in self.tree.select('a[href*="#/"], a[href*="#!"]'):
+            if url := self.resolve(href := element.attr("href") or ""):
+                tags = Tag.NOFOLLOW if "nofollow" in relations(element) else 0
+                links.add(url + urls.route_of(href), label(element), tags)
+                del element.attrs["href"]
+        return links
+
+    def _anchor_links(self, links: Links) -> Links:
         """This loop sees every link of a site, so it does as little as it can for a repeated one."""
-        links, resolver = Links(), self._resolver
-        anchors = links.anchors
-        settled = {""} if self._base == self._url else set()  # hrefs to which another link could add nothing
+        anchors, resolver = links.anchors, self._resolver
+        settled = {""} if self._head.base is None else set()  # hrefs to which another link could add nothing
         characters = 0
         for element in self.tree.iter_elements("a"):
             href = element.attr("href")

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from typing import Protocol, runtime_checkable
 
 from graph_crawler.domain import urls
+from graph_crawler.domain.value_objects.cookie import Cookie
 
-_EXPIRY = 4  # its place among a line's fields
+_Identity = tuple[str, bool, str, str]
 
 
 @runtime_checkable
@@ -20,7 +21,7 @@ class Jar(Protocol):
 
 class CrawlJar:
     def __init__(self) -> None:
-        self._cookies: dict[str, dict[tuple[str, ...], tuple[int, str]]] = {}  # by domain
+        self._cookies: dict[str, dict[_Identity, tuple[int, str]]] = {}  # by domain
         self._changes = 0
 
     def update(self, lines: Iterable[str]) -> None:
@@ -42,8 +43,8 @@ class CrawlJar:
 class WorkerJar:
     def __init__(self, jar: Jar) -> None:
         self._jar = jar
-        self._applied: dict[tuple[str, ...], int] = {}
-        self._known: dict[tuple[str, ...], str] = {}  # what the crawl has told us or been told
+        self._applied: dict[_Identity, int] = {}
+        self._known: dict[_Identity, str] = {}  # what the crawl has told us or been told
         self._unreported: list[str] = []
 
     def apply(self, cookies: list[tuple[int, str]]) -> None:
@@ -62,16 +63,13 @@ class WorkerJar:
         changed += [line for identity, line in self._known.items() if before.get(identity) != line]
         return changed + [_expired(before[identity]) for identity in before.keys() - self._known.keys()]
 
-    def _snapshot(self) -> dict[tuple[str, ...], str]:
+    def _snapshot(self) -> dict[_Identity, str]:
         return {_identity(line): line for line in self._jar.cookies()}
 
 
-def _identity(line: str) -> tuple[str, ...]:
-    domain, subdomains, path, _, _, name, _ = line.removeprefix("#HttpOnly_").split("\t", 6)
-    return domain.lstrip("."), subdomains, path, name
+def _identity(line: str) -> _Identity:
+    return Cookie.from_line(line).identity
 
 
 def _expired(line: str) -> str:
-    fields = line.split("\t")
-    fields[_EXPIRY] = "1"
-    return "\t".join(fields)
+    return Cookie.from_line(line)._replace(expires=1).to_line()

@@ -43,6 +43,7 @@ class Order(Struct, array_like=True):
     max_body_bytes: int
     reach: Reach
     is_page: bool
+    local_storage: dict[str, str] | None
     node: tuple[str, int | None, bytes] | None  # URL, depth and page
 
 
@@ -70,6 +71,8 @@ class Answer(Struct, array_like=True):
     failure: Failure | None
     warning: str | None
     elapsed: float | None
+    rendered_from: str | None
+    moved_to: str | None
     scan: Scan | None
 
     @classmethod
@@ -80,7 +83,14 @@ class Answer(Struct, array_like=True):
             else None
         )
         markup = b"" if scan else response.markup
-        facts = response.error, response.failure, response.warning, response.elapsed
+        facts = (
+            response.error,
+            response.failure,
+            response.warning,
+            response.elapsed,
+            response.rendered_from,
+            response.moved_to,
+        )
         return cls(number, response.url, response.status_code, response.headers, markup, *facts, scan)
 
     def response(self) -> FetchResponse:
@@ -89,6 +99,7 @@ class Answer(Struct, array_like=True):
             self.url, html, self.status_code, self.headers, self.error, body=body, failure=self.failure
         )
         response.warning, response.elapsed = self.warning, self.elapsed
+        response.rendered_from, response.moved_to = self.rendered_from, self.moved_to
         if scan := self.scan:
             response.scanned = Visit(
                 scan.outcome, page_from_json(scan.page), scan.reason, self.status_code, scan.text, scan.links

@@ -23,7 +23,9 @@ class Folder:
 
     def locate(self, url: str) -> Path | None:
         """The file to serve, or a folder if the URL lacks its final slash."""
-        relative = unquote(url.removeprefix(self.base_url).partition("?")[0], errors="surrogateescape")
+        relative = unquote(
+            url.removeprefix(self.base_url).partition("#")[0].partition("?")[0], errors="surrogateescape"
+        )
         if not relative or relative.endswith("/"):
             candidates = [relative + index for index in _INDEXES]
         else:

@@ -5,12 +5,13 @@ where the body simply ends with it.
 """
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from time import time
 
 import pycurl
 
 from graph_crawler.domain import urls
+from graph_crawler.domain.value_objects.cookie import Cookie
 from graph_crawler.domain.value_objects.response import content_length
 from graph_crawler.infrastructure.transport.curl_errors import TOO_LARGE
 from graph_crawler.infrastructure.transport.receiver import Receiver
@@ -42,22 +43,17 @@ async def ask_leniently(
 
 
 def _request(jar: pycurl.Curl, url: str, header_lines: Mapping[str, bytes]) -> bytes:
-    path = url.removeprefix(urls.origin_of(url))
+    path = url.removeprefix(urls.origin_of(url)).partition("#")[0]
     lines = {"host": f"Host: {urls.authority_of(url)}".encode(), **header_lines, "connection": b"Connection: close"}
     given = lines.pop("cookie", b"").partition(b": ")[2]
-    if cookies := b"; ".join(filter(None, [*_cookies_for(jar, url, path), given])):
+    if cookies := b"; ".join(filter(None, [*_cookies_for(jar, url), given])):
         lines["cookie"] = b"Cookie: " + cookies
     return b"\r\n".join([f"GET {path} HTTP/1.0".encode(), *lines.values(), b"\r\n"])
 
 
-def _cookies_for(jar: pycurl.Curl, url: str, path: str) -> Iterator[bytes]:
-    host = urls.split_authority(urls.authority_of(url))[0].encode()
-    for line in jar.getinfo_raw(pycurl.INFO_COOKIELIST):
-        domain, subdomains, prefix, secure, expires, name, value = line.removeprefix(b"#HttpOnly_").split(b"\t", 6)
-        is_ours = host == domain.lstrip(b".") or (subdomains == b"TRUE" and host.endswith(b"." + domain.lstrip(b".")))
-        is_valid = not 0 < int(expires) < time() and (secure != b"TRUE" or url.startswith("https"))
-        if is_ours and is_valid and path.encode().startswith(prefix):
-            yield name + b"=" + value
+def _cookies_for(jar: pycurl.Curl, url: str) -> list[bytes]:
+    cookies = (Cookie.from_line(line.decode("latin-1")) for line in jar.getinfo_raw(pycurl.INFO_COOKIELIST))
+    return [f"{cookie.name}={cookie.value}".encode("latin-1") for cookie in cookies if cookie.is_for(url, time())]
 
 
 async def _send(curl: pycurl.Curl, data: bytes) -> None:

@@ -92,7 +92,7 @@ class Receiver:
             self._room, self.stopped = -1, True
         elif not self.needs_body:
             self._room = _WORTH_DRAINING
-            self.stopped = not is_markup if length is None else length > _WORTH_DRAINING
+            self.stopped = (self._request.is_page and not is_markup) if length is None else length > _WORTH_DRAINING
         return STOP if self.stopped and self.status != 304 else None
 
 

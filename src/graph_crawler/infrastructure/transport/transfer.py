@@ -43,7 +43,7 @@ class Transfer:
         self._headers: dict[str, bytes] = {}
         self._url = ""
         self._reach = Reach.PUBLIC
-        self._was_blocked = self._tunnels = False
+        self._was_blocked = self._tunnels = self._has_body = False
         self._options = {**_FIXED_OPTIONS, **options, pycurl.OPENSOCKETFUNCTION: self._open_socket}
         self._curl = self._new_handle()
         self._curl.setopt(pycurl.SHARE, share)
@@ -61,7 +61,11 @@ class Transfer:
             try:
                 await pump.perform(self._curl)
             except pycurl.error as error:
-                if error.args[0] not in STRICTNESS_ERRORS or not (receiver.has_begun or receiver.has_headers):
+                if (
+                    error.args[0] not in STRICTNESS_ERRORS
+                    or self._has_body
+                    or not (receiver.has_begun or receiver.has_headers)
+                ):
                     raise
                 await self._ask_leniently(url, request, proxy)
         except pycurl.error as error:
@@ -93,6 +97,8 @@ class Transfer:
     def _configure(self, url: str, request: Request, proxy: str | None) -> None:
         curl, is_https = self._curl, url[4] == "s"
         curl.setopt(pycurl.URL, url)
+        if request.method != "GET" or self._has_body:
+            self._set_method(request)
         if self._configured == (request.headers, request.timeout, proxy, is_https):
             return
         self._configured = ()
@@ -104,6 +110,14 @@ class Transfer:
         curl.setopt(pycurl.PROXY, proxy or "")
         curl.setopt(pycurl.PIPEWAIT, is_https)  # lets a cold burst share one HTTP/2 connection
         self._configured = (dict(request.headers), request.timeout, proxy, is_https)
+
+    def _set_method(self, request: Request) -> None:
+        self._has_body = request.method != "GET"
+        self._curl.setopt(pycurl.HTTPGET, 1)
+        self._curl.setopt(pycurl.NOBODY, request.method == "HEAD")
+        self._curl.setopt(pycurl.CUSTOMREQUEST, request.method if self._has_body else None)
+        if request.body is not None or request.method == "POST":
+            self._curl.setopt(pycurl.POSTFIELDS, request.body or b"")
 
     def _open_socket(self, purpose: int, address: Any) -> socket.socket | int:
         """The address guard. It sees each address that DNS gave, just before libcurl connects to it."""

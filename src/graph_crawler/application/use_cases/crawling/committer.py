@@ -1,10 +1,10 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from graph_crawler.application.use_cases.crawling.link_processor import LinkProcessor
 from graph_crawler.application.use_cases.crawling.node_creator import NodeCreator
 from graph_crawler.application.use_cases.crawling.redirects import RedirectChains
 from graph_crawler.application.use_cases.crawling.scheduler import Scheduler
-from graph_crawler.application.use_cases.crawling.scope import Scope
+from graph_crawler.application.use_cases.crawling.scope import Scope, Verdict
 from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.events.publisher import Publisher
 from graph_crawler.domain.value_objects.links import Links, Tag
@@ -65,7 +65,7 @@ class Committer:
             self._land(index)
             if visit.links:
                 self.chains.linked(self._links.record(index, visit.links))
-        new = self._classify_from(known)
+        new = self._classify_from(known, visit.links)
         self._links.make_edges(index)
         if self._publish.wanted:
             self._announce(index, visit, earlier_errors)
@@ -73,19 +73,37 @@ class Committer:
             await self._admit(new)
         self._links.announce(index)
 
+    async def commit_sitemap(self, url: str, visit: Visit, dates: Mapping[str, str | None]) -> None:
+        """Its edges give no depth. What it lists gets its `lastmod`, whether it has been fetched or not."""
+        graph, table = self._graph, self._graph.table
+        known = len(table)
+        (index,) = table.intern([url])
+        if table.text_ticket(index) is None and (visit.links or table.outcomes[index] is not Outcome.REDIRECT):
+            table.internal[index] = self._scope.is_internal(url)
+            table.statuses[index] = visit.status_code or 0
+            graph.put_page(index, visit.page)
+            self._scheduler.set_verdict(index, Verdict(visit.outcome, visit.reason))
+            table.set_links(index, visit.links or Links())
+        for target, lastmod in zip(table.intern(dates), dates.values(), strict=True):
+            if lastmod:
+                page = table.page(target)
+                page.metadata["lastmod"] = max(lastmod, page.metadata.get("lastmod", ""))
+                graph.put_page(target, page)
+        await self._admit(self._classify_from(max(known, index + 1)))
+
     def _land(self, index: int) -> None:
         table = self._graph.table
-        if self._scope.awaits_landing and table.outcomes[index] is Outcome.FETCHED:
+        if self._scope.awaits_landing and table.outcomes[index] is Outcome.FETCHED and table.depths[index] == 0:
             if self._scope.land(table.urls[index]):
                 self._publish(EventType.SCOPE_EXTENDED, url=table.urls[index])
             for hop in range(index + 1):  # nothing but the start's own redirects came before
                 table.internal[hop] = self._scope.is_internal(table.urls[hop])
                 self._graph.touch(hop)
 
-    def _classify_from(self, known: int) -> range:
+    def _classify_from(self, known: int, links: Links | None = None) -> range:
         new = range(known, len(self._graph))
         for index in new:
-            self._scheduler.classify(index)
+            self._scheduler.classify(index, links.anchors.get(self._graph.table.urls[index], "") if links else "")
         if len(new) == 1:
             self.chains.limit(known)
         return new

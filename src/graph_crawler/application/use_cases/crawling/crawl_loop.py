@@ -23,6 +23,7 @@ class CrawlLoop:
         self._fetched: asyncio.Queue[Job] = asyncio.Queue()
         self._tasks: set[asyncio.Task[None]] = set()
         self._woken = asyncio.Event()
+        self._ended = asyncio.Event()
         self._fetching = 0
         # Fetching may run ahead of scanning, but not at concurrency 1, where the order is exact.
         concurrency = parts.config.concurrency
@@ -33,9 +34,9 @@ class CrawlLoop:
         self.failure: BaseException | None = None
 
     async def run(self) -> None:
-        """Until the frontier is dry, the budget is spent, or `must_end` is set."""
+        """Until the frontier is dry or the budget is spent."""
         scheduler = self._parts.scheduler
-        while not self.must_end:
+        while True:
             while job := self._next_job():
                 self.spawn(self._fetch_from(job))
             if not self.open_jobs and (scheduler.is_empty() or not self._has_budget()):
@@ -88,11 +89,21 @@ class CrawlLoop:
         parts.publish(EventType.NODE_SCAN_STARTED, url=url, depth=depth)
         return Job(url, depth, table.page(index), node, index, parts.committer.chains.cookie_changes)
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run `work` until `close`. If it raises, the crawl ends with that failure."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._reap)
+        return task
+
+    async def until_ended(self, work: Coroutine[Any, Any, None]) -> None:
+        """Wait until `work` is done, any task fails, or `end` is called."""
+        self.spawn(work).add_done_callback(lambda _: self.end())
+        await self._ended.wait()
+
+    def end(self) -> None:
+        self.must_end = True
+        self._ended.set()
 
     def wake(self) -> None:
         self._woken.set()
@@ -108,8 +119,8 @@ class CrawlLoop:
     def _reap(self, task: asyncio.Task[None]) -> None:
         self._tasks.remove(task)
         if not self.must_end and (error := asyncio.CancelledError() if task.cancelled() else task.exception()):
-            self.failure, self.must_end = error, True
-            self.wake()
+            self.failure = error
+            self.end()
 
     async def _sleep(self, until: float | None) -> None:
         timer = until and asyncio.get_running_loop().call_later(until - monotonic() + 0.001, self.wake)

@@ -3,7 +3,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from inspect import signature
 from typing import Any
 
-from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.middleware_chain import MiddlewareChain
 from graph_crawler.domain import urls
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError, describe
@@ -30,7 +29,7 @@ class Fetcher:
         hosts: Hosts,
         config: CrawlerConfig,
         publish: Publisher,
-        read_file: Callable[[str, Request], FetchResponse | None] | None = None,
+        read_file: Callable[[str, Request], Awaitable[FetchResponse | None]] | None = None,
     ) -> None:
         """`read_file` answers for a folder's URLs. They skip the middleware: there is no host to be polite to."""
         self._read_file = read_file
@@ -42,9 +41,12 @@ class Fetcher:
         self._publish = publish
 
     async def fetch(
-        self, url: str, file_limit: int | None = None, headers: Mapping[str, str] | None = None, job: Job | None = None
+        self, url: str, file_limit: int | None = None, headers: Mapping[str, str] | None = None, **more: Any
     ) -> FetchResponse:
-        """With `file_limit`, the URL is no page: that much of its body is read, whatever its type."""
+        """With `file_limit`, the URL is no page: that much of its body is read, whatever its type.
+
+        `more` sets further fields of the context.
+        """
         config, host = self._config, self._hosts[urls.authority_of(url)]
         data: dict[str, Any] = {}
         for attempt in range(MAX_ATTEMPTS):
@@ -58,11 +60,11 @@ class Fetcher:
                 data=data,
                 host=host,
                 driver=self._driver,
-                job=job,
                 publish=self._publish,
                 fetch_file=self.fetch,
+                **more,
             )
-            if self._read_file and (file := self._read_file(url, context)):
+            if self._read_file and (file := await self._read_file(url, context)):
                 return file
             response = await self._chain.execute(context, self._send)
             if context.retry_in is None:

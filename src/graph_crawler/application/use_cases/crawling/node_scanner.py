@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from graph_crawler.domain.entities.node import Node
 
 
+SHELL = 'it looks like an empty shell that scripts fill: crawl it with driver="auto"'
+_SHELL_BYTES = 400  # of text; a page with more is not looked at
 _SLICE_SECONDS = 0.02  # the longest that scans keep the event loop from its other work
 
 
@@ -110,7 +112,8 @@ class NodeScanner:
         _keep_results(context, page)
         if not page.can_create_edges:
             return Visit(Outcome.FETCHED, page, "a rule or plugin chose not to follow its links", status, text)
-        return Visit(Outcome.FETCHED, page, None, status, text, _chosen_links(context))
+        is_shell = len(text) < _SHELL_BYTES and context.response and context.document.is_shell()
+        return Visit(Outcome.FETCHED, page, SHELL if is_shell else None, status, text, _chosen_links(context))
 
     def _node_for(self, job: Job, context: NodePluginContext) -> Node:
         node = job.node

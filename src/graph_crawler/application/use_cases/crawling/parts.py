@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from os import PathLike
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from graph_crawler.application.use_cases.crawling.committer import Committer
 from graph_crawler.application.use_cases.crawling.job import Scanner
@@ -14,6 +14,9 @@ from graph_crawler.application.use_cases.crawling.visitor import Visitor
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.events.publisher import Publisher
 from graph_crawler.domain.value_objects.config import CrawlerConfig
+
+if TYPE_CHECKING:
+    from graph_crawler.application.use_cases.crawling.sitemap_reader import SitemapReader
 
 Target = str | PathLike[str]
 Targets = Target | Sequence[Target]
@@ -29,6 +32,8 @@ class CrawlParts:
     committer: Committer
     recorder: Recorder
     publish: Publisher
+    sitemaps: "Callable[[], SitemapReader]"  # made on first use
+    sites: Callable[[], list[str]]  # a URL of each site whose sitemaps are wanted
     unlinked_urls: Callable[[], list[str]]  # pages to add once links have led everywhere they can
 
 

@@ -54,4 +54,6 @@ class Recrawl:
         ):
             return None
         page.priority, page.should_scan = job.page.priority, job.page.should_scan
+        page.metadata.pop("lastmod", None)  # a sitemap's word, and today's sitemap may have another
+        page.metadata |= {name: value for name, value in job.page.metadata.items() if name == "lastmod"}
         return EarlierVersion(table, index, page)

@@ -3,6 +3,7 @@ from collections.abc import Iterable, Sequence
 
 from graph_crawler.application.use_cases.crawling.frontier import Frontier
 from graph_crawler.application.use_cases.crawling.scope import Scope, Verdict
+from graph_crawler.application.use_cases.crawling.tally import is_sitemap
 from graph_crawler.application.use_cases.crawling.url_policy import URLPolicy
 from graph_crawler.domain import urls
 from graph_crawler.domain.entities.graph import Graph
@@ -18,6 +19,9 @@ from graph_crawler.domain.value_objects.url_rule import URLRule
 
 WANTED = Verdict(Outcome.PENDING)
 _TOO_LONG = Verdict(Outcome.FAILED, f"its URL is longer than the limit of {MAX_URL_LENGTH:,} characters")
+_LOGS_OUT = Verdict(
+    Outcome.EXCLUDED, "it looks as if it would log you out; a rule with should_scan=True overrules that"
+)
 _REFUSAL_EVENTS = {
     Outcome.EXTERNAL: EventType.URL_EXTERNAL,
     Outcome.EXCLUDED: EventType.URL_EXCLUDED,
@@ -86,7 +90,7 @@ class Scheduler:
         """Its request is over, so its host has a slot free."""
         self.frontier.release(self._taken.pop(index))
 
-    def classify(self, index: int) -> None:
+    def classify(self, index: int, anchor_text: str = "") -> None:
         """Judge an unfetched node by scope, rules, filters and traps."""
         table = self._table
         url, depth = table.urls[index], table.depths[index]
@@ -96,6 +100,10 @@ class Scheduler:
             internal = table.internal[index] = self._scope.is_internal(url)
             verdict = self._scope.refusal(url, depth, internal)
         verdict = verdict or (_TOO_LONG if len(url) > MAX_URL_LENGTH else self.policy.refusal(url, rule, not depth))
+        if not verdict and depth and self.policy.logs_out(url, anchor_text, rule):
+            verdict, page = _LOGS_OUT, table.page(index)
+            page.should_scan = False  # a resume would not know the link's text
+            self.graph.put_page(index, page)
         if rule and (rule.priority or rule.should_follow_links is False):
             page = table.page(index)
             page.priority, page.can_create_edges = rule.priority, rule.should_follow_links is not False
@@ -163,7 +171,7 @@ class Scheduler:
                 self.reconsider(index)
 
     def _leads_to(self, index: int) -> Iterable[int]:
-        targets = row_targets(self._table.rows[index])
+        targets = [] if is_sitemap(self._table, index) else row_targets(self._table.rows[index])
         if not self._table.may_have(index, "unlinked"):
             return targets
         return [*targets, *self._table.intern(self._table.page(index).unlinked)]

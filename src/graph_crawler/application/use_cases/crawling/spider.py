@@ -6,7 +6,7 @@ from graph_crawler.application.use_cases.crawling.parts import Assembler, CrawlP
 from graph_crawler.application.use_cases.crawling.start_failure import start_failure
 from graph_crawler.application.use_cases.crawling.tally import Progress, Tally
 from graph_crawler.domain.entities.graph import Graph
-from graph_crawler.domain.errors import GraphCrawlerError
+from graph_crawler.domain.errors import GraphCrawlerError, StartFailed
 from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.value_objects.outcome import StopReason
 
@@ -66,7 +66,7 @@ class GraphSpider:
             self._loop.must_end |= self._stop_reason is not None
             was_paused, self._loop.is_paused = self._loop.is_paused, self._is_paused
             with suppress(RuntimeError):  # the crawl is over, and its event loop closed
-                self._event_loop.call_soon_threadsafe(self._loop.wake)
+                self._event_loop.call_soon_threadsafe(self._loop.end if self._stop_reason else self._loop.wake)
                 if was_paused != self._is_paused:
                     event = EventType.CRAWL_UNPAUSED if was_paused else EventType.CRAWL_PAUSED
                     self._event_loop.call_soon_threadsafe(self._parts.publish, event)
@@ -86,11 +86,11 @@ class GraphSpider:
         if loop.failure:
             raise loop.failure
         if not self._tally.has_a_page and self._stop_reason not in (StopReason.STOPPED, StopReason.INTERRUPTED):
-            raise start_failure(self._parts.graph)
+            raise self._start_failure()
 
     async def _run(self) -> None:
-        parts, loop, start_urls = self._parts, self._loop, self._parts.graph.info.start_urls
-        parts.publish(EventType.CRAWL_STARTED, start_urls=start_urls)
+        parts, loop = self._parts, self._loop
+        parts.publish(EventType.CRAWL_STARTED, start_urls=parts.graph.info.start_urls)
         loop.spawn(self._tick())
         if parts.config.timeout is not None:
             loop.spawn(self._time_out(parts.config.timeout))
@@ -99,11 +99,26 @@ class GraphSpider:
         if len(parts.graph):
             await parts.committer.restore()
             parts.publish(EventType.CRAWL_RESUMED, **self.progress._asdict())
-        await parts.committer.seed(start_urls, depth=0)
+        await loop.until_ended(self._work())
+
+    async def _work(self) -> None:
+        """Links first, so that only what they do not lead to is left without a depth."""
+        parts, loop = self._parts, self._loop
+        await parts.committer.seed(parts.graph.info.start_urls, depth=0)
         await loop.run()
-        if not loop.must_end and parts.scheduler.is_empty():
+        if parts.config.use_sitemaps:
+            for url in parts.sites():
+                await parts.sitemaps().read_site(url)
+            await loop.run()
+        if not self._has_work_left():
             await parts.committer.seed(parts.unlinked_urls(), depth=None)
             await loop.run()
+
+    def _has_work_left(self) -> bool:
+        return not self._parts.scheduler.is_empty()
+
+    def _start_failure(self) -> StartFailed:
+        return start_failure(self._parts.graph)
 
     async def _save(self) -> None:
         parts, loop = self._parts, self._loop
@@ -112,7 +127,7 @@ class GraphSpider:
         elif self._stop_reason:
             parts.publish(EventType.CRAWL_STOPPED, stop_reason=self._stop_reason)
         else:
-            self._stop_reason = StopReason.COMPLETE if parts.scheduler.is_empty() else StopReason.MAX_PAGES
+            self._stop_reason = StopReason.MAX_PAGES if self._has_work_left() else StopReason.COMPLETE
         parts.graph.info.stop_reason = self._stop_reason
         self._update_info()
         if self._tally.has_a_page:  # a crawl that never started must not replace a stored one

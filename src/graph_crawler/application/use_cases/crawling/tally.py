@@ -2,6 +2,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from graph_crawler.domain.entities.graph import Graph
+from graph_crawler.domain.entities.node_table import NodeTable
 from graph_crawler.domain.value_objects.outcome import Outcome
 
 _COUNTED = (Outcome.FETCHED, Outcome.FAILED)  # toward max_pages
@@ -23,8 +24,7 @@ class Tally:
         self._began = monotonic() - graph.info.seconds
         table = graph.table
         for index, outcome in enumerate(table.outcomes):
-            # A hop of a redirect loop, or a URL that failed without a request, never used a page's slot.
-            if outcome is not Outcome.FAILED or (not table.rows[index] and table.page(index).fetched_at):
+            if outcome in _COUNTED and _used_a_slot(table, index):
                 self.add(outcome, table.statuses[index], table.text_ticket(index) is not None)
 
     @property
@@ -35,3 +35,18 @@ class Tally:
         self.pages += outcome in _COUNTED
         self.broken += status >= 400 or outcome is Outcome.FAILED
         self.has_a_page |= is_page
+
+
+def is_sitemap(table: NodeTable, index: int) -> bool:
+    return (
+        table.text_ticket(index) is None
+        and table.may_have(index, "sitemap")
+        and "sitemap" in table.page(index).metadata
+    )
+
+
+def _used_a_slot(table: NodeTable, index: int) -> bool:
+    """A sitemap does not, nor a hop of a redirect loop, nor a URL that failed without a request."""
+    if table.outcomes[index] is Outcome.FAILED and (table.rows[index] or not table.page(index).fetched_at):
+        return False
+    return not is_sitemap(table, index)

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 
+from graph_crawler.application.use_cases.crawling.logouts import logs_out
 from graph_crawler.application.use_cases.crawling.scope import Verdict
 from graph_crawler.application.use_cases.crawling.traps import trap_reason
 from graph_crawler.domain.errors import ConfigError, describe
@@ -14,6 +15,7 @@ class URLPolicy:
     def __init__(self, rules: Sequence[URLRule], filters: Sequence[IFilter]) -> None:
         self._rules = rules
         self._filters = filters
+        self.is_logged_in = False
         self.forbids_edges = any(rule.create_edge is False for rule in rules)
 
     def rule_for(self, url: str) -> URLRule | None:
@@ -28,6 +30,9 @@ class URLPolicy:
     def allows_edge_to(self, url: str) -> bool:
         rule = self.rule_for(url)
         return rule is None or rule.create_edge is not False
+
+    def logs_out(self, url: str, anchor_text: str, rule: URLRule | None) -> bool:
+        return self.is_logged_in and not (rule and rule.should_scan) and logs_out(url, anchor_text)
 
     def refusal(self, url: str, rule: URLRule | None, is_start: bool) -> Verdict | None:
         if rule and rule.should_scan is False:

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 from http import HTTPStatus
 
+from graph_crawler.application.use_cases.crawling.challenges import challenge_reason
 from graph_crawler.application.use_cases.crawling.fetcher import Fetcher
 from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.mount import Mount
@@ -31,7 +32,7 @@ class Visitor:
                 return
             url = self._mount.to_source(url)
         earlier = self._recrawl and self._recrawl.earlier_version(job)
-        response = await self._fetcher.fetch(url, None, earlier.validators if earlier else None, job)
+        response = await self._fetcher.fetch(url, None, earlier.validators if earlier else None, job=job)
         if earlier and response.status_code == HTTPStatus.NOT_MODIFIED:
             job.visit = earlier.repeat(response)
             _note_fetch(job.visit.page, response)
@@ -58,6 +59,11 @@ def read_answer(page: Page, source_url: str, response: FetchResponse) -> Visit |
         return _redirect(page, source_url, response.location, status)
     if response.url != source_url and urls.normalize(response.url) not in (source_url, None):
         return _redirect(page, source_url, response.url, None)  # the driver followed it itself
+    if response.moved_to:
+        target = urls.normalize(response.moved_to, keep_route=True)
+        return Visit(Outcome.REDIRECT, page, "one of its scripts redirects", status, redirect_to=target)
+    if challenge := challenge_reason(response):
+        return Visit(Outcome.FAILED, page, challenge, status)
     if not response.ok:
         return Visit(Outcome.FETCHED, page, f"it answered {status}{_PHRASES.get(status or 0, '')}", status)
     if response.content_type is not ContentType.HTML:
