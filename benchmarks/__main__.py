@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import extensions, modes, race, scale, storage
+from benchmarks import browser, extensions, modes, race, scale, storage
 
 BENCHMARKS = {
     "race": race.race,
@@ -14,6 +14,8 @@ BENCHMARKS = {
     "celery": modes.celery,
     "workers": modes.workers,
     "coordinator": modes.coordinator,
+    "browser": browser.browser,
+    "sitemaps": browser.sitemaps,
     "scale": scale.scale,
 }
 

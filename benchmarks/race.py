@@ -8,6 +8,7 @@ from benchmarks.timing import ROOT, compare, ours
 
 PEERS = ROOT / "benchmarks/peers"
 PYTHON_PEERS = {"scrapling": "scrapling[fetchers]~=0.5.0", "scrapy": "scrapy~=2.20.0"}
+REQUIREMENTS = PYTHON_PEERS | {"crawlee": "crawlee[playwright]~=1.11.0"}
 SPIDER = [f"@spider-rs/spider-rs{platform}@0.0.157" for platform in ("", "-linux-x64-gnu")]
 
 
@@ -17,7 +18,7 @@ def peer(name, url):
         install = [["npm", "install", "--silent", "--prefix", home, *SPIDER]]
         command = ["env", f"NODE_PATH={home / 'node_modules'}", "node", PEERS / "with_spider.js", url]
     else:
-        install = [[sys.executable, "-m", "venv", home], [home / "bin/pip", "install", "-qq", PYTHON_PEERS[name]]]
+        install = [[sys.executable, "-m", "venv", home], [home / "bin/pip", "install", "-qq", REQUIREMENTS[name]]]
         command = [home / "bin/python", PEERS / f"with_{name}.py", url]
     if not (home / "installed").exists():
         for step in install:

@@ -120,14 +120,14 @@ def test_a_worker_of_another_version(serve, cluster, monkeypatch):
 def test_a_worker_runs_only_what_it_allows(serve, cluster):
     site = serve({"/": links()})
     with pytest.raises(WorkersUnavailable, match=r"--allow tests.support.extensions:Hook"):
-        crawl(site.url, plugins=[Hook(None)], **on(cluster))
+        crawl(site.url, plugins=[Hook(None, "on_html_parsed")], **on(cluster))
     assert site.log == [] and crawl(site.url, edge_class=WeightedEdge, **on(cluster)).stats.pages == 1
 
 
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [
-        ({"plugins": [Stamp(threading.Lock())]}, r"\['label'\] is a lock, which cannot be sent"),
+        ({"plugins": [Stamp(threading.Lock())]}, r"Stamp.label holds a lock, which cannot be sent"),
         ({"node_factory": lambda url: None}, "workers cannot import"),
         ({"driver": HTTPDriver()}, "its name"),
         ({"mode_config": {"broker": "amqp://localhost"}}, "Redis URL"),

@@ -197,3 +197,16 @@ def test_a_page_past_a_limit_is_rejected_quickly(make_markup, complaint):
     with pytest.raises(PageRejected, match=complaint):
         read(markup).links()
     assert time.thread_time() - began < 10
+
+
+def test_nested_markup_keeps_its_words_apart():
+    document = read(
+        "<h1><span>Big<br>Sale</span></h1>"
+        "<a href=/a><div><h3>Tea</h3><p>Green</div></a><a href=/b><svg><style>.c{fill:red}</style></svg></a>"
+    )
+    assert (document.metadata()["h1"], list(document.links().anchors.values())) == ("Big Sale", ["Tea Green", ""])
+
+
+@pytest.mark.parametrize(("header", "expected"), [("0;url=/it's", ["/it's"]), ("1; URL=/Ã©", ["/%C3%A9"]), ("5", [])])
+def test_refresh_headers(header, expected):
+    assert found("", refresh=header) == expected

@@ -5,11 +5,13 @@ from collections import Counter
 
 import pytest
 from bs4 import BeautifulSoup
+from pydantic import Field, field_serializer
 
 from graph_crawler import (
     BaseNodePlugin,
     BeautifulSoupAdapter,
     ConfigError,
+    Edge,
     EventType,
     LinkExtractorPlugin,
     LxmlAdapter,
@@ -220,3 +222,54 @@ def test_a_node_factory_chooses_each_class(site):
     graph = crawl(site.url, node_factory=make, edge_class=WeightedEdge)
     assert graph[site / "/a"].words == 4 and type(graph[site.url]) is Node and graph[site / "/c"].depth == 2
     assert graph[site / "/b"].outcome == "excluded" and type(graph.edges[0]) is WeightedEdge
+
+
+async def await_a_cancelled_task(context):
+    task = asyncio.ensure_future(asyncio.sleep(9))
+    task.cancel()
+    await task
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        await_a_cancelled_task,
+        lambda c: setattr(c, "extracted_links", map(int, c.extracted_links)),
+        lambda c: setattr(c, "user_data", [1]),
+    ],
+    ids=["cancelled", "lazy links", "wrong type"],
+)
+def test_other_ways_for_a_plugin_to_go_wrong(serve, action):
+    class Faulty(BaseNodePlugin):
+        execute = staticmethod(action)
+
+    graph = crawl(serve({"/": links("/a")}).url, plugins=[Faulty()])
+    assert graph.stop_reason == "complete" and list(next(iter(graph)).plugin_errors) == ["Faulty"]
+
+
+def test_a_node_class_may_assign_anything_and_may_raise(site, tmp_path):
+    class Loose(Node):
+        price: float = 0
+        tags: list[str] = Field(default_factory=list)
+
+        @field_serializer("tags")
+        def _join(self, tags):
+            return ",".join(tags)
+
+        def model_post_init(self, context):
+            if self.url.endswith("/b"):
+                raise RuntimeError("not this one")
+
+        def _update_from_context(self, context):
+            super()._update_from_context(context)
+            self.price, self.tags, self.text, self.metadata = None, ["x", "y"], "clean", {"title": "mine"}
+
+    graph = crawl(
+        site.url,
+        node_class=Loose,
+        edge_factory=lambda source_url, target_url: Edge(source_url=source_url, target_url=target_url),
+    )
+    graph.save(tmp_path / "s.db")
+    node = load(tmp_path / "s.db", node_class=Loose)[site.url]
+    assert (node.price, node.tags, node.text, node.metadata) == (None, ["x", "y"], "clean", {"title": "mine"})
+    assert graph.stats.plugin_errors == {"node": 1} and graph.edges[0].anchor_text == "to /a"

@@ -22,10 +22,11 @@ NO_P = "User-agent: *\nDisallow: /p"
         ("User-agent: *\nAllow: /\n\nUser-agent: Graph-Crawler/1.0 # us\nDisallow: /*p", False),
         ("User-agent: graph-crawler\nDisallow: /a\n" + NO_P, True),
         ("User-agent: graph-crawler\nDisallow: /a\nUser-agent: x\nUser-agent: graph-crawler\nDisallow: /p", False),
+        ("User-agent: *\nDisallow: /\nAllow: /p/index.html", False),
         ("<html><body>Not found</body></html>", True),
         (NO_P + "\n#" + "x" * 600_000 + "\nAllow: /p", False),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_robots_rules(rules, is_allowed):
     assert RobotsRules(rules.encode(), "graph-crawler/0.1").allows("http://s.test/p") == is_allowed
@@ -123,3 +124,8 @@ def test_a_host_that_only_throttles_is_given_up(serve, bus, monkeypatch):
     site = serve({"/": links(*(f"/{number}" for number in range(200))), "*": html(status=429)})
     graph = crawl(site.url, event_bus=bus)
     assert len(site.paths) < 40 and "slow down" in graph[site / "/199"].reason and bus.seen(EventType.HOST_ABANDONED)
+
+
+def test_allowing_an_index_file_does_not_allow_its_folder():
+    rules = RobotsRules(b"User-agent: *\nDisallow: /d/\nAllow: /d/index.html # only this", "graph-crawler")
+    assert rules.allows("http://s.test/d/index.html") and not rules.allows("http://s.test/d/")

@@ -1,5 +1,7 @@
 """`since`: the result is a fresh crawl's, at the cost of conditional requests."""
 
+import re
+
 import pytest
 
 from graph_crawler import EventType, GraphOperations, NodePluginType, URLRule, crawl
@@ -89,3 +91,21 @@ def test_only_what_changed_is_downloaded(site, bus, tmp_path):
     graph = crawl(site.url, since=tmp_path / "s.db", event_bus=bus, **place)
     assert site.bodies == ["/", "/new"] and len(bus.seen(EventType.NODE_UNCHANGED)) == 2
     assert shape(graph) == shape(crawl(site.url)) and GraphOperations.changed(earlier, graph) == [site.url]
+
+
+def test_changes_that_are_easy_to_miss(site):
+    def finder(ending):
+        pattern = re.compile("x" * 300 + ending)
+        return {"plugins": [Hook(lambda context: context.user_data.update(found=pattern.pattern[-1]))]}
+
+    assert (
+        len(recrawl(site, finder("a"), finder("b")))
+        == len(recrawl(site, {}, {"headers": {"Accept-Language": "uk"}}))
+        == 4
+    )
+    earlier = crawl(site.url)
+    earlier[site.url].metadata["title"] = "edited"
+    later = crawl(site.url, since=earlier)
+    assert later[site.url].metadata["title"] == "Page"
+    unassigned = crawl(site.url, plugins=[Hook(lambda context: context.depth > 9 and unassigned)])
+    assert unassigned.stats.pages == 4

@@ -87,3 +87,17 @@ def test_where_the_start_lands_is_in_scope_but_the_hops_between_are_not(serve, b
     assert bus.seen(EventType.SCOPE_EXTENDED) == [{"url": landing.url}]
     with pytest.raises(StartFailed, match="allow_private"):
         crawl(start.url)
+
+
+@pytest.mark.parametrize("concurrency", [1, 32])
+def test_pages_behind_one_shared_gate_are_all_reached(serve, concurrency):
+    site = serve({"/": links("/a", "/m"), "/m": links("/b"), "/set": redirect("/a", Set_Cookie="k=1", delay=0.2)})
+    site.routes["*"] = lambda asked: links() if "cookie" in asked.headers else redirect("/set")
+    found = outcomes(crawl(site.url, concurrency=concurrency), site)
+    assert (found["/a"], found["/b"]) == ("fetched", "fetched")
+
+
+@pytest.mark.parametrize("location", ["/?PHPSESSID=ab", "/;jsessionid=1"])
+def test_a_redirect_that_only_adds_a_session_id_is_no_loop(serve, location):
+    site = serve({"/": redirect(location), location: links("/a"), "/a": links()})
+    assert outcomes(crawl(site.url), site) == {"/": "fetched", "/a": "fetched"}

@@ -94,3 +94,10 @@ def test_secrets_reach_no_file_log_or_event(serve, bus, tmp_path, caplog, name):
     assert "http://outside.test/" in graph
     shown = repr(bus.history) + caplog.text + repr(CrawlerConfig(auth=("u", "hunter2"), **options))
     assert b"hunter2" not in (tmp_path / name).read_bytes() + shown.encode()
+
+
+@pytest.mark.parametrize("change", ["sid=; Max-Age=0; Path=/old", "sid=x; Path=/app", "sid=x; Domain=other.test"])
+def test_the_given_cookie_stays_where_the_servers_does_not_apply(serve, change):
+    site = serve({"/": links("/a", Set_Cookie=change), "/a": links()})
+    crawl(site.url, cookies={"sid": "mine"})
+    assert site.log[-1].headers["cookie"] == "sid=mine"

@@ -172,3 +172,12 @@ def test_a_rule_overrules_the_trap_check(serve):
 def test_a_long_run_of_next_pages_is_crawled(serve):
     site = serve({"*": lambda asked: links(f"/?page={min(int(asked.path[7:] or 0) + 1, 150)}")})
     assert crawl(site.url).stats.max_depth == 150
+
+
+@pytest.mark.parametrize(
+    ("landing", "also"), [("/docs/en/intro/", set()), ("/login", set()), ("/manual/", {"/manual/a"})]
+)
+def test_a_start_redirect_neither_narrows_nor_widens_stay_under(serve, landing, also):
+    site = serve({"/docs/": redirect(landing), "*": links("/docs/api/", "/shop", "/manual/a")})
+    crawl(site / "/docs/", stay_under=True)
+    assert set(site.paths) == {"/docs/", landing, "/docs/api/"} | also

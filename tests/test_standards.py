@@ -104,6 +104,7 @@ def test_charsets_are_found_as_in_html5lib_tests(public_data):
 
 NOT_AS_GOOGLE = {
     (110, 112, 113): "RFC 9309 compares paths after normalising their escapes",
+    (37,): "Google takes Allow: /d/index.html to allow /d/ as well",
     (133,): "Google takes a space as part of its own name",
     (193, 199, 203, 344): "RFC 9309 always allows /robots.txt itself",
     (200, 201, 202): "we keep the digits of a name such as AB42bot, where Google cuts it to AB",

@@ -288,3 +288,32 @@ def test_sqlite_is_pleasant_in_plain_sql(tmp_path):
             1,
             1,
         )
+
+
+def test_a_resume_while_the_site_is_down_loses_nothing(serve, tmp_path):
+    site, options = serve({"*": links("/a", "/b")}), Place(tmp_path / "s.db").options
+    crawl(site.url, max_pages=1, retries=0, **options)
+    site.close()
+    assert crawl(site.url, resume=True, **options).stats.broken == 2
+    serve(site.routes, port=site.port)
+    assert crawl(site.url, resume=True, max_pages=3, **options).stats.pages == 3
+
+
+def test_none_does_not_stand_in_for_a_secret(serve, tmp_path):
+    site, options = serve({"*": links("/a")}), Place(tmp_path / "s.db").options
+    crawl(site.url, max_pages=1, headers={"X-Key": "1"}, **options)
+    with pytest.raises(ConfigError, match="headers"):
+        crawl(site.url, resume=True, headers=None, **options)
+
+
+def test_what_is_saved_can_be_read_and_what_could_not_be_is_refused(tmp_path):
+    graph = crawl(ROOT / "examples/site")
+    node = graph["http://localhost/"]
+    node.user_data |= {404: 1, "flag": 1}
+    graph.save(tmp_path / "s.db")
+    node.user_data["flag"] = True
+    graph.save(tmp_path / "s.db", overwrite=True)
+    node.priority = 0.5
+    with pytest.raises(ConfigError, match="priority"):
+        graph.save(tmp_path / "s.db", overwrite=True)
+    assert repr(load(tmp_path / "s.db")[node.url].user_data) == "{404: 1, 'flag': True}"

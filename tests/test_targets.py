@@ -74,6 +74,7 @@ def test_a_bad_target(target, complaint):
         ({"url_rules": [{"pattern": "*.pdf"}]}, "bad pattern.*regular expression"),
         ({"driver": "curl"}, "unknown driver 'curl': choose from async.*http"),
         ({"driver_config": {"verfy": False}}, "unknown driver setting"),
+        ({"driver_config": {"max_connections": "many"}}, "max_connections must be a whole number"),
         ({"storage": "sqlite"}, "needs storage_config"),
         ({"storage_config": {"path": "x.db"}}, "takes no settings"),
         ({"mode": "threads"}, "unknown mode.*sequential"),
@@ -166,3 +167,23 @@ def test_a_staging_site_at_its_base_url(serve, prefix):
     ]
     assert [edge.target_url for edge in graph.links_from(base + "a")] == [base + "b"]
     assert site.counts[prefix + "b"] == 1 and all("authorization" in asked.headers for asked in site.log)
+
+
+def test_real_files_are_never_traps(folder):
+    root = folder(
+        {
+            "index.html": anchors("a/a/a/", "p.html?x=1&x=1&x=1"),
+            "a/a/a/index.html": "",
+            "p.html": "",
+            "b/b/b/o.html": "",
+        }
+    )
+    assert crawl(root).stats.pages == 4
+
+
+def test_a_staging_page_as_the_start(serve):
+    graph = crawl(serve({"/about": links("/b"), "/b": links()}) / "/about", base_url="https://s.test")
+    assert [(node.url, node.status_code) for node in graph] == [
+        ("https://s.test/about", 200),
+        ("https://s.test/b", 200),
+    ]

@@ -31,8 +31,10 @@ def fetch_one(serve, answer, **options):
         ("gzip, br", brotli.compress(gzip.compress(PAGE))),
         ("gzip", PAGE),
         ("none", PAGE),
+        ("gzip", zlib.compress(PAGE)),
+        ("br", brotli.compress(PAGE) + b"\n"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_content_encodings(serve, encoding, body):
     node, site = fetch_one(serve, html(body, Content_Encoding=encoding))
@@ -50,7 +52,9 @@ def test_a_false_encoding_label_matters_only_to_a_page(serve, status, outcome):
     assert (node.outcome, node.status_code) == (outcome, status)
 
 
-@pytest.mark.parametrize("content_type", [None, "", "TEXT/HTML", "application/xhtml+xml", "text/html, text/html"])
+@pytest.mark.parametrize(
+    "content_type", [None, "", "TEXT/HTML", "application/xhtml+xml", "text/html, text/html", "text/html charset=utf-8"]
+)
 def test_what_is_a_page(serve, content_type):
     assert "/ok" in fetch_one(serve, html(PAGE, content_type))[1].paths
 
@@ -228,3 +232,11 @@ def test_the_async_driver_asks_more_hosts_at_once(serve):
     site = serve({"/": links(*(f"/{number}" for number in range(60))), "*": links(delay=1)})
     crawl(site.url, driver="async", per_host=100)
     assert site.most_at_once == 60
+
+
+@pytest.mark.parametrize("status_line", [b"HTTP/1.1 200 OK\r\nsloppy", b"\r\nHTTP/1.1 200 OK", b"HTTP/1.2  200"])
+def test_a_sloppy_server_may_also_send_chunks(serve, status_line):
+    chunks = b"".join(b"%x\r\n%s\r\n" % (len(part), part) for part in (PAGE[:20], PAGE[20:], b""))
+    assert (
+        "/ok" in fetch_one(serve, Answer(raw=status_line + b"\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks))[1].paths
+    )

@@ -56,6 +56,14 @@ def normalize(url: str, keep_route: bool = False) -> str | None:
     return normal + route_of(url) if normal and keep_route else normal
 
 
+def with_session_id(url: str, location: str) -> str | None:
+    """Where a redirect leads, if that is the same URL but for a session id, without which it is not served."""
+    if resolve(url, location) != url:
+        return None
+    target = without_credentials(join_url(url, location).partition("#")[0])
+    return None if target == url else target
+
+
 def route_of(href: str) -> str:
     """The fragment, if it is a single-page app's route such as `#/a` or `#!/a`. Its root is the page itself."""
     fragment = href.partition("#")[2].strip()

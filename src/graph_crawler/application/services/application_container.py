@@ -128,6 +128,8 @@ class ApplicationContainer:
 
         scope, hosts = Scope(config, start.urls, start.mount), Hosts(config.per_host, config.request_delay)
         scheduler.policy.is_logged_in = start.has_credentials(config)
+        if start.folder:
+            scheduler.policy.is_file = start.folder.has_file_at
         scheduler.begin(graph, scope, hosts, publish)
         creator = NodeCreator(scheduler, welcoming, make_node, publish) if make_node or welcoming.plugins else None
         links = LinkProcessor(scheduler, publish, _own_factory(self.edge_factory, graph, "edge_class"))
@@ -174,7 +176,13 @@ class ApplicationContainer:
             edge_class=self.edge_class,
         )
         scanned_with = (parts["tree_parser"], parts["hash_strategy"], parts["node_class"], self.node_factory)
-        fingerprint = scan_fingerprint(self.plugins, *scanned_with, config.max_body_bytes, type(self.driver))
+        # Of the headers, only those that choose a variant: a digest of a secret could be guessed from.
+        variants = {name: value for name, value in (config.headers or {}).items() if name.lower().startswith("accept")}
+        own_middleware = [
+            each for each in self.middleware_chain if not type(each).__module__.startswith("graph_crawler.")
+        ]
+        fetched_with = (type(self.driver), own_middleware, variants, config.user_agent, config.max_body_bytes)
+        fingerprint = scan_fingerprint(self.plugins, *scanned_with, *fetched_with)
         info = graph.info
         info.scan_fingerprint = fingerprint if stored is None or info.scan_fingerprint == fingerprint else None
         info.start_urls, info.targets, info.stop_reason = start.urls, start.targets, None
@@ -188,6 +196,7 @@ class ApplicationContainer:
         if (since := self.config.since) is None:
             return None
         earlier = since if isinstance(since, Graph) else await asyncio.to_thread(load, since)
+        earlier.absorb_edits()
         if not graph.info.scan_fingerprint or earlier.info.scan_fingerprint != graph.info.scan_fingerprint:
             return None
         return Recrawl(earlier, depth_matters=has_own_code)
@@ -225,5 +234,7 @@ def _unlinked_files(start: Start, graph: Graph, config: CrawlerConfig) -> list[s
     if start.folder is None or not config.follow_links or Outcome.TOO_DEEP in table.outcomes:
         return []
     return start.folder.unreached(
-        url for url, outcome in zip(table.urls, table.outcomes, strict=True) if outcome is not Outcome.REDIRECT
+        url
+        for url, outcome in zip(table.urls, table.outcomes, strict=True)
+        if outcome not in (Outcome.REDIRECT, Outcome.TRAP)
     )

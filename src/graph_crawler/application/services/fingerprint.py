@@ -1,7 +1,9 @@
 """A digest of everything that decides what a scan makes of a page's HTML."""
 
 import hashlib
-from types import CodeType, FunctionType, MethodType, ModuleType
+import pickle
+import sys
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 
 from graph_crawler.domain.version import __version__
 
@@ -41,8 +43,11 @@ def _describe(value: object, seen: set[int], depth: int) -> object:
             fields = getattr(value, "model_fields", None)
             return value.__qualname__, each(value.__bases__, members, fields and repr(fields))
         case FunctionType():
-            used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
-            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            names = _names(value.__code__)
+            used = {name: value.__globals__[name] for name in names if name in value.__globals__}
+            for module in [item for item in used.values() if isinstance(item, ModuleType) and _is_own(item)]:
+                used |= {f"{module.__name__}.{name}": vars(module)[name] for name in names if name in vars(module)}
+            cells = list(map(_contents, value.__closure__ or ()))
             return each(value.__code__, value.__defaults__, value.__kwdefaults__, cells, used)
         case CodeType():
             return value.co_code, value.co_names, each(*value.co_consts)
@@ -52,8 +57,24 @@ def _describe(value: object, seen: set[int], depth: int) -> object:
             return each(value.__func__, value.__self__)
         case staticmethod() | classmethod():
             return each(value.__func__)
-    is_opaque = not hasattr(value, "__dict__") or (_is_library(type(value)) and not _is_ours(type(value)))
-    return repr(value) if is_opaque else each(type(value), vars(value))
+    if hasattr(value, "__dict__") and (_is_ours(type(value)) or not _is_library(type(value))):
+        return each(type(value), vars(value))
+    try:
+        return hashlib.sha256(pickle.dumps(value)).digest()
+    except Exception:
+        return repr(value)  # with its address, so that it differs
+
+
+def _contents(cell: CellType) -> object:
+    try:
+        return cell.cell_contents
+    except ValueError:  # a variable that is assigned later
+        return None
+
+
+def _is_own(module: ModuleType) -> bool:
+    package = module.__name__.partition(".")[0]
+    return package not in sys.stdlib_module_names and "site-packages" not in str(getattr(module, "__file__", ""))
 
 
 _BOOKKEEPING = ("_abc_", "__dict__", "__weakref__", "__pydantic", "__signature__", "__firstlineno__", "__annotat")
@@ -70,7 +91,5 @@ def _is_ours(value: type | FunctionType) -> bool:
 
 def _is_library(value: type | FunctionType) -> bool:
     """Ours, Python's, or a parser's or pydantic's: code that the user does not edit."""
-    import sys
-
     package = (value.__module__ or "").partition(".")[0]
     return _is_ours(value) or package in ("pydantic", "bs4", "lxml") or package in sys.stdlib_module_names

@@ -77,7 +77,11 @@ class ProcessScanner:
 
     async def _scan(self, seat: int, jobs: list[Job]) -> None:
         child = await self._child(seat)
-        visits, seconds = pickle.loads(await child.ask(scan_request(jobs), self._page_timeout))
+        answer = await child.ask(scan_request(jobs), self._page_timeout)
+        try:
+            visits, seconds = pickle.loads(answer)
+        except Exception as error:
+            raise ChildLost(f"what its plugins found cannot be read back: {describe(error)}") from error
         for job, visit in zip(jobs, visits, strict=True):
             job.visit, job.response = visit, None
         if not self._waits:
@@ -90,7 +94,7 @@ class ProcessScanner:
             try:
                 await self._scan(self._count, [job])
             except ChildLost as loss:
-                reason = f"scanning it cost a process: {loss}"
+                reason = f"its scanning process failed: {loss}"
                 job.visit, job.response = Visit(Outcome.FAILED, job.page, reason, job.response.status_code), None
 
     async def _child(self, seat: int) -> ChildProcess:

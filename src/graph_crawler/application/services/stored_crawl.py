@@ -5,7 +5,7 @@ from typing import Any
 from graph_crawler.application.services.targets import Start
 from graph_crawler.application.use_cases.crawling.awaiting import call_hook
 from graph_crawler.domain.entities.graph import Graph
-from graph_crawler.domain.errors import ConfigError, StorageError
+from graph_crawler.domain.errors import ConfigError, GraphCrawlerError, StorageError, describe
 from graph_crawler.domain.interfaces.storage import IBatchWriter, IStorage
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 from graph_crawler.domain.value_objects.crawl_info import CrawlInfo
@@ -15,14 +15,19 @@ LIMITS = ("max_pages", "max_depth", "timeout")
 
 async def claim(storage: IStorage, config: CrawlerConfig) -> Graph | None:
     """Become the storage's writer, and return the crawl to resume if there is one."""
-    if isinstance(storage, IBatchWriter):
-        await storage.lock()
-    if not await call_hook(storage, "exists") or config.overwrite:
-        return None
-    if not config.resume:
-        label = getattr(storage, "label", "the storage")
-        raise StorageError(f"{label} exists already: resume it, overwrite it, or choose another name")
-    return await storage.load_graph()
+    try:
+        if isinstance(storage, IBatchWriter):
+            await storage.lock()
+        if not await call_hook(storage, "exists") or config.overwrite:
+            return None
+        if config.resume:
+            return await storage.load_graph()
+    except GraphCrawlerError:
+        raise
+    except Exception as error:
+        raise StorageError(f"the storage {type(storage).__name__} raised {describe(error)}") from error
+    label = getattr(storage, "label", "the storage")
+    raise StorageError(f"{label} exists already: resume it, overwrite it, or choose another name")
 
 
 def resumed_config(config: CrawlerConfig, stored: CrawlInfo) -> CrawlerConfig:
@@ -34,7 +39,8 @@ def resumed_config(config: CrawlerConfig, stored: CrawlInfo) -> CrawlerConfig:
 def check_resumable(stored: CrawlInfo, config: CrawlerConfig, start: Start) -> None:
     if stored.start_urls and set(stored.start_urls) != set(start.urls):
         raise ConfigError(f"the stored crawl began at {stored.start_urls[0]}: resume it with the same targets")
-    given = config.given | ({"auth"} if any(start.logins.values()) else set())
+    given = {name for name, value in config.options().items() if value is not None}
+    given |= {"auth"} if any(start.logins.values()) else set()
     if missing := [name for name in stored.needs if name not in given]:
         them = "them" if len(missing) > 1 else "it"
         raise ConfigError(

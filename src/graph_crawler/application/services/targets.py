@@ -44,7 +44,7 @@ def read_targets(targets: Targets, base_url: str | None, keep_routes: bool = Fal
         if not isinstance(target, str | os.PathLike):
             raise ConfigError(f"a target is a URL, a host or a folder, not a {type(target).__name__}")
         if isinstance(target, os.PathLike) or (target.strip() and os.path.isdir(os.path.expanduser(target))):  # noqa: PTH111, PTH112
-            _add_folder(start, Path(target).expanduser(), base_url or FOLDER_URL)
+            _add_folder(start, Path(os.path.expanduser(target)), base_url or FOLDER_URL)  # noqa: PTH111  (Path's own may raise)
         elif target.lower().startswith("file://"):
             _add_folder(start, Path(unquote(target[len("file://") :])), base_url or FOLDER_URL)
         else:
@@ -80,8 +80,13 @@ def _add_url(start: Start, target: str, keep_route: bool) -> None:
     address = target if _HAS_SCHEME.match(target) else _with_scheme(target)
     url = urls.normalize(address, keep_route)
     if url is None or not _HOST.fullmatch(urls.split_authority(urls.authority_of(url))[0]):
-        shown = re.sub(r"(//)?[^/]*:.*@", r"\1", target)
-        raise ConfigError(f"{shown!r:.200} is not a web address: write it like https://example.com/docs/")
+        shown = re.sub(r"^(\w+://)?.*:.*@", r"\1...@", target)
+        advice = (
+            "escape any / ? or # in its password"
+            if "...@" in shown and address.startswith("http")
+            else "write it like https://example.com/docs/"
+        )
+        raise ConfigError(f"{shown!r:.200} is not a web address: {advice}")
     start.urls.append(url)
     start.targets.append(url)
     start.logins.setdefault(urls.origin_of(url), None)
@@ -114,4 +119,4 @@ def _staging_root(url: str, base_url: str) -> str:
     same_path = origin + base_url.removeprefix(urls.origin_of(base_url))
     if same_path != origin + "/" and (address + "/").startswith(same_path):
         return same_path
-    return urls.folder_of(url) if "." in address.rpartition("/")[2] else address.removesuffix("/") + "/"
+    return urls.folder_of(url)

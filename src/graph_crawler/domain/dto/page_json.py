@@ -40,9 +40,12 @@ def page_to_json(page: Page, url: str) -> bytes:
 
 
 def page_from_json(data: bytes) -> Page:
-    if _has_escapes(data):
-        return msgspec.convert(from_json(msgspec.json.decode(data)), Page)
-    return _decode(data)
+    try:
+        if _has_escapes(data):
+            return msgspec.convert(from_json(msgspec.json.decode(data)), Page)
+        return _decode(data)
+    except msgspec.DecodeError as error:
+        raise StorageError(f"the saved crawl is damaged: {error}") from error
 
 
 def _has_escapes(data: bytes) -> bool:
@@ -57,4 +60,5 @@ def _as_pydantic_would(value: Any) -> Any:
     """A subclass's field gets its type back when the node is validated."""
     from pydantic_core import to_jsonable_python
 
-    return to_jsonable_python(value, fallback=lambda _: None)
+    is_secret = hasattr(value, "get_secret_value")  # it would be saved as stars
+    return None if is_secret else to_jsonable_python(value, fallback=lambda _: None)

@@ -8,6 +8,7 @@ import math
 import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
+from copy import copy
 from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
@@ -17,6 +18,7 @@ from graph_crawler.domain.errors import StorageError
 
 MARK = "\uffff"
 
+_MAX_DEPTH = 16  # to which data is copied, as it may contain itself
 _UNSTORABLE = re.compile(f"[\0\ud800-\udfff{MARK}]")
 _ESCAPED = re.compile(f"{MARK}([0-9a-f]{{4}})")
 _READERS: dict[str, Callable[[Any], Any]] = {
@@ -56,16 +58,20 @@ def is_plain(value: Any) -> bool:
     return kind is str or kind is bool or value is None or (kind is int and value.bit_length() < 64)
 
 
-def detached(value: Any) -> Any:
+def detached(value: Any, depth: int = 0) -> Any:
     """A copy that shares no container with `value`, and no parse tree: a soup's strings point into theirs."""
     kind = type(value)
-    if kind is dict:
-        return {detached(key): detached(item) for key, item in value.items()}
+    if kind is str or depth > _MAX_DEPTH:
+        return value
+    if isinstance(value, dict):
+        twin = {} if kind is dict else copy(value)
+        twin.clear()
+        for key, item in value.items():
+            twin[detached(key, depth + 1)] = value if item is value else detached(item, depth + 1)
+        return twin
     if kind in (list, tuple, set):
-        return kind(map(detached, value))
-    if kind is not str and isinstance(value, str) and not isinstance(value, Enum):
-        return "".join(value)
-    return value
+        return kind(value if item is value else detached(item, depth + 1) for item in value)
+    return "".join(value) if isinstance(value, str) and not isinstance(value, Enum) else value
 
 
 def to_json(value: Any, path: str, fallback: Callable[[Any], Any] | None = None) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from graph_crawler.domain.entities.node_mapping import extra_fields, trusted_model
+from graph_crawler.domain.entities.node_mapping import extra_fields, rebuilt, trusted_model
 from graph_crawler.domain.entities.node_table import NodeTable
 from graph_crawler.domain.lazy import default
 from graph_crawler.domain.urls import node_id_of
@@ -33,7 +33,7 @@ def make_edge(fields: dict[str, Any], extra: dict[str, Any], dependencies: Mappi
     base: type[Edge] = default("edge_class")
     edge_class: type[Edge] = dependencies.get("edge_class") or base
     if edge_class is not base:
-        return edge_class.model_validate(extra | fields, by_name=True)
+        return rebuilt(edge_class, extra | fields, {})
     return trusted_model(base, fields, extra)
 
 

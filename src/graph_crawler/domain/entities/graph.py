@@ -109,6 +109,7 @@ class Graph:
         self.table.internal[index] = node.outcome != Outcome.EXTERNAL
         store_node(node, self.table, index)
         self.kept_nodes[index] = node
+        self._note_edit()
         return node
 
     def add_edge(self, edge: Edge) -> Edge:
@@ -135,6 +136,7 @@ class Graph:
             for target in [target for target, edge in added.items() if _is_plain(edge)]:
                 del self.kept_edges[source][target]
         table.links_version += 1
+        self._note_edit()
         return set(by_source)
 
     def union(
@@ -218,7 +220,14 @@ class Graph:
         changed.update(source for source, kept in self.kept_edges.items() if self._store_edge_extras(source, kept))
         if self.unsaved is not None:
             self.unsaved |= changed
+        if changed:
+            self._note_edit()
         return changed
+
+    def _note_edit(self) -> None:
+        """A finished crawl that has been edited can no longer stand in for the site in a recrawl."""
+        if self.stop_reason:
+            self.info.scan_fingerprint = None
 
     def _find(self, url: str) -> int | None:
         ids = self.table.ids

@@ -28,8 +28,8 @@ class Node(BaseModel):
     reason: str | None = None
     status_code: int | None = Field(default=None, ge=0, le=999)
     content_type: str | None = None
-    metadata: dict[str, Any] = Field(default_factory=dict)
-    user_data: dict[str, Any] = Field(default_factory=dict)
+    metadata: dict[Any, Any] = Field(default_factory=dict)
+    user_data: dict[Any, Any] = Field(default_factory=dict)
     content_hash: str | None = None
     should_scan: bool = True
     can_create_edges: bool = True

@@ -6,8 +6,11 @@ from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import msgspec
+
 from graph_crawler.domain.dto.values import detached
 from graph_crawler.domain.entities.node_table import NO_DEPTH, NodeTable
+from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.interfaces.shelf import IShelf, Ticket
 from graph_crawler.domain.lazy import default
 from graph_crawler.domain.value_objects.outcome import NOT_WANTED, Outcome
@@ -74,11 +77,19 @@ def make_node(table: NodeTable, index: int, dependencies: Mapping[str, Any]) -> 
     base: type[Node] = default("node_class")
     node_class: type[Node] = dependencies.get("node_class") or base
     if node_class is not base:
-        return node_class.model_validate(page.extra | fields, context=dict(dependencies), by_name=True)
+        return rebuilt(node_class, page.extra | fields, dict(dependencies))
     fields["plugin_manager"] = dependencies.get("plugin_manager")
     fields["tree_parser"] = dependencies.get("tree_parser")
     fields["hash_strategy"] = dependencies.get("hash_strategy")
     return trusted_model(base, fields, page.extra)
+
+
+def rebuilt(model: type[Model], fields: dict[str, Any], context: dict[str, Any]) -> Model:
+    """Validation gives a subclass's fields their types back. A value that it refuses is kept as it was set."""
+    try:
+        return model.model_validate(fields, context=context, by_name=True)
+    except ValueError:
+        return model.model_construct(**fields)
 
 
 def trusted_model(model: type[Model], fields: dict[str, Any], extra: dict[str, Any]) -> Model:
@@ -113,9 +124,9 @@ def refresh_columns(node: Node, table: NodeTable, index: int) -> None:
 
 def set_extra_fields(node: Node, extra: dict[str, Any]) -> None:
     if extra and extra != extra_fields(node, "node_class"):
-        rebuilt = type(node).model_validate(extra | {"url": node.url}, context={}, by_name=True)
+        typed = rebuilt(type(node), extra | {"url": node.url}, {})
         for name in extra:
-            setattr(node, name, getattr(rebuilt, name))
+            setattr(node, name, getattr(typed, name))
 
 
 def extra_fields(model: BaseModel, base: str) -> dict[str, Any]:
@@ -123,9 +134,18 @@ def extra_fields(model: BaseModel, base: str) -> dict[str, Any]:
     base_class = default(base)
     if type(model) is base_class and not model.model_extra:
         return {}
-    own = (type(model).model_fields.keys() - base_class.model_fields.keys()) | (model.model_extra or {}).keys()
-    extra: dict[str, Any] = detached(model.model_dump(include=own, by_alias=False, warnings=False))
-    return extra
+    declared = type(model).model_fields
+    own = (name for name, _ in model if name not in base_class.model_fields)
+    return {name: _as_data(getattr(model, name)) for name in own if name not in declared or not declared[name].exclude}
+
+
+def _as_data(value: Any) -> Any:
+    """Not `model_dump`, whose serialisers may give what validation cannot read back."""
+    if hasattr(type(value), "model_fields"):
+        return _as_data(value.root if hasattr(value, "root") else dict(value))
+    if type(value) is dict:
+        return {key: _as_data(item) for key, item in value.items()}
+    return type(value)(map(_as_data, value)) if type(value) in (list, tuple) else detached(value)
 
 
 def store_node(node: Node, table: NodeTable, index: int) -> bool:
@@ -137,15 +157,22 @@ def store_node(node: Node, table: NodeTable, index: int) -> bool:
         **{name: getattr(node, name) for name in SHARED_FIELDS},
         should_scan=stored.should_scan,
         extra=extra_fields(node, "node_class"),
+        was_unreachable=stored.was_unreachable,
         edge_extra=stored.edge_extra,
         unlinked=stored.unlinked,
     )
     if node.should_scan != (outcome not in NOT_WANTED if stored.should_scan is None else stored.should_scan):
         page.should_scan = node.should_scan
+    is_same_page = _surely_equal(page, stored)
+    if not is_same_page:
+        try:
+            msgspec.convert(msgspec.structs.asdict(page), Page)
+        except msgspec.ValidationError as error:
+            raise ConfigError(f"the node {node.url} holds a value of the wrong type: {error}") from None
     columns = (depth, outcome, node.reason, node.status_code or 0)
     changed = columns != (table.depths[index], table.outcomes[index], table.reasons[index], table.statuses[index])
     table.depths[index], table.outcomes[index], table.reasons[index], table.statuses[index] = columns
-    if not _surely_equal(page, stored):
+    if not is_same_page:
         page.metadata, page.user_data = detached(page.metadata), detached(page.user_data)
         table.set_page(index, page)
         changed = True
@@ -160,6 +187,6 @@ def store_node(node: Node, table: NodeTable, index: int) -> bool:
 
 def _surely_equal(first: Page, second: Page) -> bool:
     try:
-        return first == second
+        return first == second and repr(first.user_data) == repr(second.user_data)  # True == 1
     except ValueError:  # an array in user_data has no single truth value
         return False

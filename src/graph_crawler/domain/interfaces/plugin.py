@@ -58,6 +58,7 @@ class NodePluginContext:
         self.errors: dict[str, str] = {}  # by plugin name
         self.made_node = node
         self.built_tree = False
+        self.lent: tuple[object, ...] = (None, None, None)  # the metadata, user_data and text that the node was given
         self._make_node = make_node
         self._html: str | None = None
         self._tree: Any = None

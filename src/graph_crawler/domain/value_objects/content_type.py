@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from enum import StrEnum
 from functools import lru_cache
 
@@ -54,4 +55,4 @@ class ContentType(StrEnum):
 @lru_cache(maxsize=256)
 def media_type_of(header: str) -> str:
     """`text/html` from `Text/HTML; charset=x`."""
-    return header.partition(";")[0].partition(",")[0].strip().lower()
+    return re.split(r"[;,\s]", header.strip())[0].lower()

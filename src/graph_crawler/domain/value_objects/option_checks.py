@@ -128,6 +128,7 @@ def cookies(value: Any) -> Any:
 def login(value: Any) -> tuple[str, str]:
     is_pair = isinstance(value, tuple | list) and len(value) == 2
     _require(is_pair and all(isinstance(part, str) for part in value), "a pair: (user, password)")
+    _require(not _CONTROL.search("".join(value)), "text without line breaks or control codes")
     return value[0], value[1]
 
 

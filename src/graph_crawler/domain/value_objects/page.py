@@ -13,8 +13,8 @@ class Page(Struct, omit_defaults=True):
     """What is known of a node beyond the graph's columns. Most unfetched nodes have none."""
 
     content_type: str | None = None
-    metadata: dict[str, Any] = {}
-    user_data: dict[str, Any] = {}
+    metadata: dict[Any, Any] = {}
+    user_data: dict[Any, Any] = {}
     content_hash: str | None = None
     fetched_at: datetime | None = None
     response_time: float | None = None
@@ -23,6 +23,7 @@ class Page(Struct, omit_defaults=True):
     last_modified: str | None = None
     plugin_errors: dict[str, str] = {}
     should_scan: bool | None = None  # set only where it differs from what the outcome implies
+    was_unreachable: bool = False  # it failed before any request got to its host, so a resume tries again
     can_create_edges: bool = True
     priority: int = 0
     extra: dict[str, Any] = {}  # the fields that a Node subclass adds

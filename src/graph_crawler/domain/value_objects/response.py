@@ -28,6 +28,7 @@ class Failure(StrEnum):
     REFUSED = "refused"  # by middleware
 
 
+HOST_FAILURES = frozenset({Failure.DNS, Failure.CONNECT, Failure.TLS, Failure.PROXY})  # no request got there
 TRANSIENT_FAILURES = frozenset({Failure.DNS, Failure.CONNECT, Failure.PROXY, Failure.TIMEOUT, Failure.DROPPED})
 
 

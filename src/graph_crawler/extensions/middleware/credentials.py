@@ -25,6 +25,7 @@ class CredentialsMiddleware(BaseMiddleware):
         in_headers = [cookie for name in headers if name.lower() == "cookie" for cookie in cookies_in(headers[name])]
         plain = {name: value for name, value in headers.items() if name.lower() != "cookie"}
         self._local_storage = local_storage
+        self._may_be_replaced = False
         self._origins: dict[str, tuple[dict[str, str], list[Cookie]]] = {}
         for origin, login in logins.items():
             basic = {"Authorization": "Basic " + b64encode(":".join(login).encode()).decode()} if login else {}
@@ -37,12 +38,18 @@ class CredentialsMiddleware(BaseMiddleware):
             headers, cookies = self._origins[origin]
             context.headers.update(headers)
             context.local_storage = self._local_storage.get(origin)
-            if pairs := [f"{cookie.name}={cookie.value}" for cookie in cookies if cookie.is_for(context.url, time())]:
-                context.headers["Cookie"] = "; ".join(pairs)
+            replaced = self._replaced(context)
+            sent = [cookie for cookie in cookies if cookie.is_for(context.url, time()) and cookie.name not in replaced]
+            if sent:
+                context.headers["Cookie"] = "; ".join(f"{cookie.name}={cookie.value}" for cookie in sent)
 
     def on_response(self, context: MiddlewareContext) -> None:
-        """A cookie that the server renews is the driver's to send from then on."""
         if context.response and (changes := context.response.headers.get("set-cookie")):
             _, cookies = self._origins.get(urls.origin_of(context.url), ({}, []))
-            renewed = {change.partition("=")[0].strip() for change in changes.split("\n")}
-            cookies[:] = [cookie for cookie in cookies if cookie.name not in renewed]
+            self._may_be_replaced |= any(f"{cookie.name}=" in changes for cookie in cookies)
+
+    def _replaced(self, context: MiddlewareContext) -> set[str]:
+        """The names under which the driver will send this URL a cookie that the server set."""
+        if not self._may_be_replaced or not callable(jar := getattr(context.driver, "cookies", None)):
+            return set()
+        return {cookie.name for cookie in map(Cookie.from_line, jar()) if cookie.is_for(context.url, time())}

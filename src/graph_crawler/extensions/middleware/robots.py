@@ -7,12 +7,12 @@ from graph_crawler.domain import urls
 from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.interfaces.middleware import BaseMiddleware, MiddlewareContext
 from graph_crawler.domain.robots_file import download_robots
-from graph_crawler.domain.value_objects.response import Failure
+from graph_crawler.domain.value_objects.response import HOST_FAILURES, Failure
 from graph_crawler.extensions.middleware.robots_rules import RobotsRules
 
 _GOOD_FOR_SECONDS = 24 * 3600  # RFC 9309, section 2.4
 # These say that the host itself cannot be reached, which is the more useful thing to report of its pages.
-_HOST_FAILURES = frozenset({Failure.DNS, Failure.CONNECT, Failure.TLS, Failure.PROXY, Failure.PRIVATE})
+_HOST_FAILURES = HOST_FAILURES | {Failure.PRIVATE}
 
 
 class _Policy(NamedTuple):

@@ -5,6 +5,7 @@ import re
 from graph_crawler.domain.limits import MAX_PAUSE_SECONDS, MAX_ROBOTS_BYTES
 
 _AGENT_LINE = re.compile(r"^[ \t]*user[- ]?agent[ \t]*[: \t][ \t]*(\*(?![^\s#])|[\w-]*).*$", re.I | re.M | re.A)
+_ALLOWED_INDEX = re.compile(r"^[ \t]*allow[ \t]*:[ \t]*\S*/index\.html(?![^\s#])", re.IGNORECASE | re.MULTILINE)
 _COMPATIBLE = re.compile(r"compatible;\s*([\w-]+)", re.IGNORECASE)
 
 
@@ -21,6 +22,7 @@ class RobotsRules:
         text = body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace").lstrip("\ufffd").replace("\r", "\n")
         if len(body) > MAX_ROBOTS_BYTES:
             text = text.rpartition("\n")[0]  # half a rule would say something else
+        text = _ALLOWED_INDEX.sub(r"\g<0>*", text)  # protego would take it to allow the folder too
         token = product_token(user_agent)
         # protego matches agents by prefix, where the RFC wants the whole token. So it sees only these three.
         names = {token: "ours", "*": "*"}

@@ -5,7 +5,7 @@ from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.limits import MAX_LINK_CHARACTERS, MAX_LINKS
 from graph_crawler.domain.value_objects.links import Links, Tag
 from graph_crawler.domain.value_objects.response import FetchResponse
-from graph_crawler.infrastructure.adapters.html_head import SHORT, Head, label, relations
+from graph_crawler.infrastructure.adapters.html_head import Head, label, relations
 from graph_crawler.infrastructure.adapters.html_parsing import parse
 from graph_crawler.infrastructure.adapters.script_signs import is_shell
 
@@ -70,7 +70,9 @@ class HtmlDocument:
             if url is None:
                 continue
             text = element.text
-            text = (len(text) < SHORT and len(element) < 2 and " ".join(text.split())) or label(element)
+            # Short text in one piece needs no look for blocks, breaks or styles.
+            is_simple = len(text) < 50 and len(element) == 1 and len(element[0]) < 2 and "{" not in text
+            text = (is_simple and " ".join(text.split())) or label(element)
             if element.attr("rel") and "nofollow" in relations(element):
                 links.add(url, text, Tag.NOFOLLOW)
             else:

@@ -7,8 +7,6 @@ from turbohtml import Document, Element, Namespace
 
 from graph_crawler.domain.value_objects.links import Tag
 
-SHORT = 50  # characters. A shorter text in one piece is taken as it is, with no look for blocks or scripts.
-
 _TAGS = ("area", "base", "frame", "h1", "iframe", "link", "meta", "template", "title")
 _NOT_INLINE = ("br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "script", "style")
 _FOLLOWED_RELATIONS = {"canonical": Tag.CANONICAL, "next": Tag.PAGINATION, "prev": Tag.PAGINATION}
@@ -16,7 +14,6 @@ _ROBOTS_NAMES = ("robots", "graph-crawler")
 _DIRECTIVES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _DIRECTIVE_VALUE = re.compile(r":\s*[^,\s]*")
 _NOFOLLOW = re.compile(r"(?:^|[,;\s])(?:nofollow|none)(?:$|[,;\s])", re.IGNORECASE)
-_REFRESH_HEADER = re.compile(r"""\s*[\d.]+\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"'\n]+)""", re.IGNORECASE)
 
 
 class Head:
@@ -32,8 +29,9 @@ class Head:
             self._read_elements(tree)
         if "x-robots-tag" in headers:
             self._read_robots_header(headers["x-robots-tag"])
-        if "refresh" in headers and (refresh := _REFRESH_HEADER.match(headers["refresh"])):
-            self.links.append((refresh[1], "", Tag.REFRESH))
+        if "refresh" in headers:  # it reads as the meta tag does
+            content = headers["refresh"].partition("\n")[0].encode("latin-1", "replace").decode(errors="replace")
+            self._read_meta(Element("meta", {"http-equiv": "refresh", "content": content}))
         if self._robots:
             self.metadata["robots"] = ", ".join(dict.fromkeys(filter(None, map(_words, self._robots))))
         if (root := tree.root) and (lang := root.attr("lang") or root.attr("xml:lang")):
@@ -56,7 +54,7 @@ class Head:
                 case "title" | "h1":
                     if tag not in metadata and element.namespace is Namespace.HTML:
                         metadata[tag] = _words(element.text) if tag == "title" else label(element)
-                case "base":
+                case "base" if element.namespace is Namespace.HTML:
                     self.base = element.attr("href") if self.base is None else self.base
                 case "area":
                     tags = Tag.NOFOLLOW if "nofollow" in relations(element) else 0
@@ -98,10 +96,7 @@ class Head:
 
 def label(element: Element) -> str:
     """What a reader sees of a link or heading: its text, else an image's alt."""
-    text = element.text
-    if (len(text) >= SHORT or len(element) > 1) and any(element.iter_elements(_NOT_INLINE)):
-        text = element.to_text()
-    if text := _words(text):
+    if text := _words(element.to_text() if any(element.iter_elements(_NOT_INLINE)) else element.text):
         return text
     return next((alt for image in element.iter_elements("img") if (alt := _words(image.attr("alt")))), "")
 

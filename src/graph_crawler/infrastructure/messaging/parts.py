@@ -1,15 +1,19 @@
 """The user's classes and functions, named for workers. Only names and plain attributes travel, never code."""
 
+import copyreg
 from collections.abc import Iterable
+from datetime import date, datetime
+from decimal import Decimal
 from importlib import import_module
 from types import FunctionType
 from typing import Any
 
 from graph_crawler.domain.dto.values import from_json, to_json
-from graph_crawler.domain.errors import ConfigError, StorageError
+from graph_crawler.domain.errors import ConfigError
 from graph_crawler.infrastructure.messaging.messages import Part
 
 _BUILT_IN = ("graph_crawler.extensions.plugins.", "graph_crawler.infrastructure.adapters.tree_parsers:")
+_SENDABLE = (str, bytes, int, float, bool, type(None), date, datetime, Decimal)
 _DEFAULT_HASH = "graph_crawler.domain.entities.change_strategies:DefaultHashStrategy"
 
 
@@ -24,11 +28,24 @@ def to_part(value: Any) -> Part | None:
     name = name_of(value if is_code else type(value))
     if name.startswith("__main__:") or "<" in name:
         raise ConfigError(f"workers cannot import {name}: define it at the top of a module that they have installed")
-    try:
-        return Part(name, None if is_code else to_json(getattr(value, "__dict__", {}), name))
-    except StorageError as error:
-        cause = str(error).partition(", which")[0]
-        raise ConfigError(f"{cause}, which cannot be sent to workers: make it in setup(), not in __init__") from None
+    if is_code:
+        return Part(name)
+    slots = {slot: getattr(value, slot) for slot in copyreg._slotnames(type(value)) if hasattr(value, slot)}  # type: ignore[attr-defined]
+    state = getattr(value, "__dict__", {}) | slots
+    for attribute, held in state.items():
+        if (kind := _unsendable_type(held)) is not None:
+            raise ConfigError(
+                f"{name}.{attribute} holds a {kind.__name__}, which cannot be sent to workers: make it in setup()"
+            )
+    return Part(name, to_json(state, name))
+
+
+def _unsendable_type(value: Any) -> type | None:
+    """The first type in it that would not arrive as itself."""
+    if type(value) in (dict, list, tuple, set, frozenset):
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        return next(filter(None, map(_unsendable_type, items)), None)
+    return None if type(value) in _SENDABLE else type(value)
 
 
 class Allowed:
@@ -48,7 +65,8 @@ class Allowed:
         if part.state is None:
             return code
         instance = code.__new__(code)
-        vars(instance).update(from_json(part.state))
+        for attribute, value in from_json(part.state).items():
+            object.__setattr__(instance, attribute, value)
         return instance
 
 

@@ -9,6 +9,18 @@ from graph_crawler.domain.errors import StorageError
 from graph_crawler.infrastructure.persistence.durable import DurableStorage
 from graph_crawler.infrastructure.settings import REQUIRED, settings
 
+_held_locks: set[int] = set()
+
+
+def _let_go_of_locks() -> None:
+    """A forked child would keep its parent's locks for a moment after the parent is killed."""
+    while _held_locks:
+        os.close(_held_locks.pop())
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_let_go_of_locks)
+
 
 class FileStorage(DurableStorage):
     """A crawl in one file. While it is written, FILE.lock stands beside it."""
@@ -38,6 +50,7 @@ class FileStorage(DurableStorage):
             with suppress(FileNotFoundError):  # the last holder may have removed it under us
                 if is_held and os.path.samestat(os.fstat(descriptor), path.stat()):
                     self._lock_file = descriptor
+                    _held_locks.add(descriptor)
                     break
             os.close(descriptor)
             if not is_held:
@@ -48,6 +61,7 @@ class FileStorage(DurableStorage):
         if self._lock_file is not None:
             with suppress(OSError):
                 self._beside(".lock").unlink()
+            _held_locks.discard(self._lock_file)
             os.close(self._lock_file)
             self._lock_file = None
 

@@ -12,6 +12,7 @@ ACCEPT_ENCODING = "gzip, deflate, br"
 
 _PIECE = 1024 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"
+_MAGICS = (_GZIP_MAGIC, b"\x78\x01", b"\x78\x9c", b"\x78\xda")  # zlib data is often labelled gzip
 _MAX_LAYERS = 3
 
 _Pieces = Generator[bytes, None, bool]  # it returns whether the stream was complete
@@ -24,11 +25,8 @@ def decompress(body: bytes, encodings: str, request: Request) -> tuple[bytes, st
     for layer in reversed(layers[-_MAX_LAYERS:] if body else ()):
         if layer in ("zstd", "compress"):
             raise PageRejected(f"its body is compressed with {layer}, which was not asked for")
-        if layer == "br" or layer == "deflate" or (layer in ("gzip", "x-gzip") and body.startswith(_GZIP_MAGIC)):
-            try:
-                body, is_complete = _collect(_unbrotli(body) if layer == "br" else _inflate(body), request)
-            except (zlib.error, brotli.error):
-                body, is_complete = b"", False
+        if layer == "br" or layer == "deflate" or (layer in ("gzip", "x-gzip") and body.startswith(_MAGICS)):
+            body, is_complete = _collect(_unbrotli(body) if layer == "br" else _inflate(body), request)
             if not body and not is_complete:
                 raise PageRejected(f"its body is not the {layer} data that it claims to be")
             warning = warning if is_complete else "its compressed body ends early, so it may be incomplete"
@@ -43,6 +41,8 @@ def _collect(pieces: _Pieces, request: Request) -> tuple[bytes, bool]:
             size += len(collected[-1])
     except StopIteration as end:
         return b"".join(collected), end.value
+    except (zlib.error, brotli.error):
+        return b"".join(collected), False
     if request.is_page:
         raise PageRejected(request.too_large)
     return b"".join(collected), True
@@ -69,8 +69,10 @@ def _inflate(data: bytes) -> _Pieces:
 
 def _unbrotli(data: bytes) -> _Pieces:
     decoder = brotli.Decompressor()
-    piece = decoder.process(data, output_buffer_limit=_PIECE)
-    while piece:
-        yield piece
-        piece = b"" if decoder.is_finished() else decoder.process(b"", output_buffer_limit=_PIECE)
+    # The library refuses bytes after the stream and drops what it had, so the last few are fed one by one.
+    tail = max(len(data) - 256, 0)
+    for feed in (data[:tail], *(data[at : at + 1] for at in range(tail, len(data)))):
+        while not decoder.is_finished() and (piece := decoder.process(feed, output_buffer_limit=_PIECE)):
+            yield piece
+            feed = b""
     return bool(decoder.is_finished())

@@ -7,11 +7,13 @@ from graph_crawler.domain.value_objects.request import Request
 from graph_crawler.domain.value_objects.response import Failure
 
 # libcurl gives these for sloppy headers that browsers accept.
-STRICTNESS_ERRORS = frozenset({pycurl.E_FTP_WEIRD_SERVER_REPLY, pycurl.E_BAD_CONTENT_ENCODING})
+STRICTNESS_ERRORS = frozenset(
+    {pycurl.E_FTP_WEIRD_SERVER_REPLY, pycurl.E_BAD_CONTENT_ENCODING, pycurl.E_UNSUPPORTED_PROTOCOL}
+)
 TOO_LARGE = 100
 
 _PROXY_HANDSHAKE = 97
-_NOT_RETRIED = {pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_URL_MALFORMAT, pycurl.E_BAD_FUNCTION_ARGUMENT}
+_NOT_RETRIED = {pycurl.E_URL_MALFORMAT, pycurl.E_BAD_FUNCTION_ARGUMENT}
 
 
 def explain(

@@ -35,6 +35,11 @@ class Folder:
                 return path.parent if position >= 2 else path
         return None
 
+    def has_file_at(self, url: str) -> bool:
+        """By a path that passes no symbolic link, since those can lead in circles."""
+        path = self.locate(url) if url.startswith(self.base_url) and "?" not in url else None
+        return path is not None and path.resolve() == path
+
     def unreached(self, urls: Iterable[str]) -> list[str]:
         """A URL for each HTML file that none of `urls` names."""
         reached = {self.locate(url) for url in urls if url.startswith(self.base_url)}

@@ -11,13 +11,20 @@ import pycurl
 
 from graph_crawler.domain import urls
 from graph_crawler.domain.errors import ConfigError
+from graph_crawler.domain.value_objects import option_checks as check
 from graph_crawler.domain.value_objects.request import Request
 from graph_crawler.domain.value_objects.response import Failure, FetchResponse
-from graph_crawler.infrastructure.settings import settings
+from graph_crawler.infrastructure.settings import checked, settings
 from graph_crawler.infrastructure.transport.driver import BaseDriver
 from graph_crawler.infrastructure.transport.proxies import ProxyVariables
 from graph_crawler.infrastructure.transport.pump import Pump
 from graph_crawler.infrastructure.transport.transfer import Transfer
+
+_CHECKS = {
+    "proxy": check.optional(check.header_value),
+    "max_connections": check.whole(1, 100_000),
+    "connect_timeout": check.optional(check.seconds()),
+}
 
 
 class HTTPDriver(BaseDriver):
@@ -31,7 +38,7 @@ class HTTPDriver(BaseDriver):
     }
 
     def __init__(self, config: Mapping[str, Any] | None = None, **more: Any) -> None:
-        self.config = settings("driver", self.defaults, config, more)
+        self.config = checked(settings("driver", self.defaults, config, more), _CHECKS)
         verify = self.config["verify"]
         if not isinstance(verify, bool) and not (isinstance(verify, str | os.PathLike) and Path(verify).is_file()):
             raise ConfigError(f"verify must be True, False or a file of CA certificates, not {verify!r}")

@@ -1,10 +1,10 @@
 """A second way to ask, for servers whose headers libcurl refuses and browsers accept.
 
-libcurl still connects, so TLS, proxies and the address guard hold. We speak HTTP/1.0 over that connection,
-where the body simply ends with it.
+libcurl still connects, so TLS, proxies and the address guard hold. We speak HTTP/1.0 over that connection.
 """
 
 import asyncio
+import re
 from collections.abc import Mapping
 from time import time
 
@@ -32,7 +32,7 @@ async def ask_leniently(
     try:
         async with asyncio.timeout(timeout):
             await _send(curl, _request(jar, url, header_lines))
-            await _receive(curl, receiver)
+            await _receive(_Stream(curl), receiver)
     except TimeoutError:
         raise pycurl.error(pycurl.E_OPERATION_TIMEDOUT, "timed out") from None
     finally:
@@ -64,34 +64,60 @@ async def _send(curl: pycurl.Curl, data: bytes) -> None:
             await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _read(curl: pycurl.Curl) -> bytes:
-    while True:
-        try:
-            return bytes(curl.recv(64 * 1024))
-        except BlockingIOError:
-            await asyncio.sleep(_POLL_SECONDS)
+class _Stream:
+    def __init__(self, curl: pycurl.Curl) -> None:
+        self._curl = curl
+        self._data = b""
 
+    async def read(self, most: int | None = None) -> bytes:
+        """Empty at the end."""
+        while not self._data:
+            try:
+                self._data = self._curl.recv(64 * 1024)
+                break
+            except BlockingIOError:
+                await asyncio.sleep(_POLL_SECONDS)
+        taken = self._data[:most]
+        self._data = self._data[len(taken) :]
+        return taken
 
-async def _receive(curl: pycurl.Curl, receiver: Receiver) -> None:
-    data, size = b"", 0
-    while not receiver.has_headers:
-        line, newline, rest = data.partition(b"\n")
-        if newline:
-            receiver.on_header(line.replace(b"\0", b" ").replace(b"\r", b" "))
-            data = rest
-        elif size > _MAX_HEADER_BYTES:
-            raise pycurl.error(TOO_LARGE, "too large")
-        elif chunk := await _read(curl):
-            data, size = data + chunk, size + len(chunk)
-        else:
-            raise pycurl.error(pycurl.E_GOT_NOTHING, "it closed within the headers")
-    if "chunked" in receiver.headers.get("transfer-encoding", "").lower():
-        raise pycurl.error(pycurl.E_FTP_WEIRD_SERVER_REPLY, "its headers are malformed")
-    missing = content_length(receiver.headers)
-    while not receiver.stopped and missing != 0 and (data := data or await _read(curl)):
-        data = data[:missing]
-        missing = missing and missing - len(data)
-        receiver.on_body(data)
+    async def line(self) -> bytes:
         data = b""
-    if missing and not receiver.stopped:
-        raise pycurl.error(pycurl.E_PARTIAL_FILE, f"{missing} bytes are missing")
+        while b"\n" not in data:
+            if len(data) > _MAX_HEADER_BYTES:
+                raise pycurl.error(TOO_LARGE, "too large")
+            if not (more := await self.read()):
+                raise pycurl.error(pycurl.E_PARTIAL_FILE, "it closed too early")
+            data += more
+        line, _, self._data = data.partition(b"\n")
+        return line.replace(b"\0", b" ").replace(b"\r", b" ").strip()
+
+
+async def _receive(stream: _Stream, receiver: Receiver) -> None:
+    status_line = await stream.line() or await stream.line()
+    if not re.match(rb"HTTP/\S+\s+\d{3}\b", status_line, re.IGNORECASE):
+        raise pycurl.error(pycurl.E_UNSUPPORTED_PROTOCOL, "its answer is not HTTP")
+    receiver.on_header(status_line)
+    room = _MAX_HEADER_BYTES
+    while not receiver.has_headers:
+        receiver.on_header(line := await stream.line())
+        if (room := room - len(line) - 2) < 0:
+            raise pycurl.error(TOO_LARGE, "too large")
+    if "chunked" not in receiver.headers.get("transfer-encoding", "").lower():
+        return await _pass_on(stream, receiver, content_length(receiver.headers))
+    while not receiver.stopped:
+        if not (size := re.match(rb"[0-9a-fA-F]{1,15}", await stream.line() or await stream.line())):
+            raise pycurl.error(pycurl.E_FTP_WEIRD_SERVER_REPLY, "its chunks are malformed")
+        if not int(size[0], 16):
+            break
+        await _pass_on(stream, receiver, int(size[0], 16))
+    return None
+
+
+async def _pass_on(stream: _Stream, receiver: Receiver, size: int | None) -> None:
+    """So many bytes, or all until the connection ends."""
+    while size != 0 and not receiver.stopped and (data := await stream.read(size)):
+        size = size and size - len(data)
+        receiver.on_body(data)
+    if size and not receiver.stopped:
+        raise pycurl.error(pycurl.E_PARTIAL_FILE, f"{size} bytes are missing")

@@ -21,16 +21,12 @@ class Receiver:
         self._room = request.max_body_bytes
         self._may_be_page = False
         self._kind = ContentType.UNKNOWN
-        self._encodings: str | None = None
+        self._encodings = ""
         self.status: int | None = None
         self.headers: dict[str, str] = {}
         self.has_headers = False
         self.stopped = False
         self.awaits_tunnel = False  # the first headers will be a proxy's answer to CONNECT
-
-    @property
-    def has_begun(self) -> bool:
-        return bool(self._lines)
 
     @property
     def ends_with_connection(self) -> bool:
@@ -82,7 +78,7 @@ class Receiver:
 
     def _judge_headers(self) -> int | None:
         self.has_headers = True
-        self._encodings = self.headers.get("content-encoding")
+        self._encodings = self.headers.get("content-encoding", "").lower().removesuffix("identity")
         self._kind = kind = ContentType.from_header(self.headers.get("content-type", "").rpartition("\n")[2])
         is_markup = kind is ContentType.HTML or kind is ContentType.UNKNOWN
         is_success = (self.status or 0) < 300

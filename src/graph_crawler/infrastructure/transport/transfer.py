@@ -1,13 +1,15 @@
+import asyncio
 import re
 import socket
 from collections.abc import Iterable, Mapping
-from time import perf_counter
+from time import monotonic, perf_counter
 from typing import Any
 
 import pycurl
 
 from graph_crawler.domain import urls
 from graph_crawler.domain.addresses import PRIVATE_ADDRESS, is_private_address
+from graph_crawler.domain.interfaces.middleware import MiddlewareContext
 from graph_crawler.domain.value_objects.request import USER_AGENT, Reach, Request
 from graph_crawler.domain.value_objects.response import Failure, FetchResponse
 from graph_crawler.infrastructure.transport.compression import ACCEPT_ENCODING
@@ -61,11 +63,7 @@ class Transfer:
             try:
                 await pump.perform(self._curl)
             except pycurl.error as error:
-                if (
-                    error.args[0] not in STRICTNESS_ERRORS
-                    or self._has_body
-                    or not (receiver.has_begun or receiver.has_headers)
-                ):
+                if error.args[0] not in STRICTNESS_ERRORS or self._has_body:
                     raise
                 await self._ask_leniently(url, request, proxy)
         except pycurl.error as error:
@@ -138,6 +136,9 @@ class Transfer:
     async def _ask_leniently(self, url: str, request: Request, proxy: str | None) -> None:
         from graph_crawler.infrastructure.transport.lenient import ask_leniently
 
+        if isinstance(request, MiddlewareContext):
+            await asyncio.sleep(request.host.gap)
+            request.host.last_sent = monotonic()
         self._receiver.begin(request)
         self._tunnels = False  # its CONNECT is not shown to the receiver
         curl = self._new_handle()  # with no share: pycurl aborts on closing a CONNECT_ONLY handle that has one

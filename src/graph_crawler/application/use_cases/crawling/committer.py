@@ -41,7 +41,8 @@ class Committer:
                 self._land(index)
         unwelcomed = set(self._graph.info.unwelcomed)
         for index, outcome in enumerate(table.outcomes):
-            if outcome not in ASKED_FOR and index not in unwelcomed:
+            is_open = outcome not in ASKED_FOR or (outcome is Outcome.FAILED and table.page(index).was_unreachable)
+            if is_open and index not in unwelcomed:
                 self._scheduler.reconsider(index)
         self.chains.restore()
         await self._admit(sorted(unwelcomed))

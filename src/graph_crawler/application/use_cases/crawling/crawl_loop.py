@@ -118,7 +118,8 @@ class CrawlLoop:
 
     def _reap(self, task: asyncio.Task[None]) -> None:
         self._tasks.remove(task)
-        if not self.must_end and (error := asyncio.CancelledError() if task.cancelled() else task.exception()):
+        error = asyncio.CancelledError() if task.cancelled() else task.exception()
+        if error and not self.must_end:
             self.failure = error
             self.end()
 

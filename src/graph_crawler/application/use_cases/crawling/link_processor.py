@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 from graph_crawler.application.use_cases.crawling.scheduler import Scheduler
 from graph_crawler.domain.entities.edge_mapping import edge_fields
 from graph_crawler.domain.entities.node_table import NO_DEPTH
-from graph_crawler.domain.errors import ConfigError, describe
+from graph_crawler.domain.errors import describe
 from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.events.publisher import Publisher
 from graph_crawler.domain.value_objects.links import Links, unpack_row
@@ -41,10 +41,11 @@ class LinkProcessor:
         """Run the user's edge class or factory, if there is one, once the targets have been judged."""
         if self._make_edge:
             try:
-                self._graph.add_edges([self._make_edge(**fields) for fields in self._edges(source)])
-            except Exception as error:
-                url = self._graph.table.urls[source]
-                raise ConfigError(f"could not make an edge from {url}: {describe(error)}") from error
+                self._graph.add_edges([_completed(self._make_edge(**fields), fields) for fields in self._edges(source)])
+            except Exception as error:  # its edges stay plain ones
+                page = self._graph.table.page(source)
+                page.plugin_errors["edge"] = describe(error)
+                self._graph.put_page(source, page)
 
     def announce(self, source: int) -> None:
         if EventType.EDGE_CREATED in self._publish.wanted:
@@ -63,3 +64,9 @@ class LinkProcessor:
             page.unlinked = {url: (links.anchors.pop(url), links.tags.get(url, 0)) for url in unlinked}
             self._graph.put_page(source, page)
         return unlinked
+
+
+def _completed(edge: "Edge", fields: dict[str, Any]) -> "Edge":
+    """With whatever a factory did not take or pass on."""
+    vars(edge).update({name: value for name, value in fields.items() if not getattr(edge, name)})
+    return edge

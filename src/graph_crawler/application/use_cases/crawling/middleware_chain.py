@@ -63,6 +63,8 @@ class MiddlewareChain:
             for name, step in self._after:  # noqa: B007
                 if (result := step(context)) is not None and result is not context and isawaitable(result):
                     await result
+                if context.response is None or not isinstance(context.retry_in, int | float | None):
+                    raise TypeError("it must leave a response, and a number of seconds or None in retry_in")
         except Exception as error:
             if name is None or isinstance(error, GraphCrawlerError):
                 raise

@@ -7,7 +7,7 @@ from graph_crawler.application.use_cases.crawling.plugin_manager import NodePlug
 from graph_crawler.application.use_cases.crawling.scheduler import WANTED, Scheduler
 from graph_crawler.application.use_cases.crawling.scope import Verdict
 from graph_crawler.domain.entities.node_mapping import store_node
-from graph_crawler.domain.errors import ConfigError, describe
+from graph_crawler.domain.errors import describe
 from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.events.publisher import Publisher
 from graph_crawler.domain.interfaces.plugin import NodePluginContext
@@ -38,7 +38,11 @@ class NodeCreator:
     async def create(self, index: int) -> None:
         graph, table = self._graph, self._graph.table
         wanted = table.outcomes[index] not in NOT_WANTED
-        node = self._make_node and self._own_node(index, self._make_node)
+        node, errors = None, {}
+        try:
+            node = self._own_node(index, self._make_node) if self._make_node else None
+        except Exception as error:
+            errors["node"] = describe(error)
         page = table.page(index)
         state = node or page
         context = NodePluginContext(
@@ -52,6 +56,7 @@ class NodeCreator:
             priority=state.priority,
             make_node=lambda context: self._plain_node(index, context),
         )
+        context.errors |= errors
         await self._plugins.steer(context)
         if node := context.made_node:
             store_node(node, table, index)
@@ -63,8 +68,8 @@ class NodeCreator:
             page.should_scan = context.should_scan
             self._scheduler.set_verdict(index, WANTED if context.should_scan else _VETOED)
         graph.put_page(index, page)
-        for name, error in context.errors.items():
-            self._publish(EventType.PLUGIN_FAILED, url=context.url, plugin=name, error=error)
+        for name, failure in context.errors.items():
+            self._publish(EventType.PLUGIN_FAILED, url=context.url, plugin=name, error=failure)
 
     def _plain_node(self, index: int, context: NodePluginContext) -> Node:
         node = self._graph.node_at(index)
@@ -73,11 +78,8 @@ class NodeCreator:
 
     def _own_node(self, index: int, make_node: Callable[..., Node]) -> Node:
         graph, table = self._graph, self._graph.table
-        try:
-            node = make_node(url=table.urls[index], depth=table.depth(index), plugin_manager=None)
-            node.restore_dependencies(*map(graph.dependencies.get, ("plugin_manager", "tree_parser", "hash_strategy")))
-        except Exception as error:
-            raise ConfigError(f"could not make a node for {table.urls[index]}: {describe(error)}") from error
+        node = make_node(url=table.urls[index], depth=table.depth(index), plugin_manager=None)
+        node.restore_dependencies(*map(graph.dependencies.get, ("plugin_manager", "tree_parser", "hash_strategy")))
         page = table.page(index)
         node.depth, node.outcome, node.reason = table.depth(index), table.outcomes[index], table.reasons[index]
         node.should_scan &= node.outcome not in NOT_WANTED

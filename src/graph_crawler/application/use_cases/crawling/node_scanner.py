@@ -102,9 +102,10 @@ class NodeScanner:
                 return Visit(Outcome.FETCHED, page, "a plugin chose not to scan it", status)
         await plugins.execute(NodePluginType.ON_HTML_PARSED, context)
         if job.node or self.make_node or context.made_node:
-            _guarded(context, "node", lambda: context.node._update_from_context(context))
+            _guarded(context, "node", lambda: _update_node(context))
         if plugins.hooks[NodePluginType.ON_AFTER_SCAN]:
             await plugins.execute(NodePluginType.ON_AFTER_SCAN, context)
+            _adopt_edits(context)
         text = encode_text(str(context.text or ""))
         page.content_hash = hash_text(text)
         if strategy := self.hash_strategy:
@@ -125,6 +126,7 @@ class NodeScanner:
         node.metadata, node.user_data = context.metadata, context.user_data
         node.status_code = context.response.status_code if context.response else None
         node.text = context.text
+        context.lent = (node.metadata, node.user_data, node.stored_text)
         return node
 
 
@@ -138,6 +140,26 @@ def _guarded(context: NodePluginContext, name: str, step: Callable[[], None]) ->
         context.errors[name] = describe(error)
 
 
+def _update_node(context: NodePluginContext) -> None:
+    node = context.node
+    _adopt_edits(context)
+    context.lent = (context.metadata, context.user_data, context.text)
+    node._update_from_context(context)
+    _adopt_edits(context)
+
+
+def _adopt_edits(context: NodePluginContext) -> None:
+    """What was assigned to the node counts as if it had been assigned to the context."""
+    if node := context.made_node:
+        now = (node.metadata, node.user_data, node.stored_text)
+        for name, kind, was, value in zip(
+            ("metadata", "user_data", "text"), (dict, dict, str), context.lent, now, strict=True
+        ):
+            if value is not was and isinstance(value, kind):
+                setattr(context, name, value)
+        context.lent = now
+
+
 def _hash_with(strategy: IHashStrategy, context: NodePluginContext, page: Page) -> None:
     node = context.node
     node.metadata, node.user_data, node.text = context.metadata, context.user_data, context.text
@@ -145,11 +167,11 @@ def _hash_with(strategy: IHashStrategy, context: NodePluginContext, page: Page) 
 
 
 def _keep_results(context: NodePluginContext, page: Page) -> None:
+    _adopt_edits(context)
     page.metadata, page.user_data = context.metadata, context.user_data
     page.can_create_edges = bool(context.can_create_edges)
     page.plugin_errors |= context.errors
     if node := context.made_node:
-        page.metadata, page.user_data = node.metadata | page.metadata, node.user_data | page.user_data
         page.can_create_edges &= bool(node.can_create_edges)
         page.extra = extra_fields(node, "node_class")
     if context.built_tree:

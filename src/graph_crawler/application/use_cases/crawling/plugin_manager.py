@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import asyncio
 import logging
 from collections.abc import Iterable
 from inspect import isawaitable, iscoroutinefunction
@@ -81,9 +82,17 @@ class NodePluginManager:
                     result = await result if isawaitable(result) else result
                     if isinstance(result, NodePluginContext):
                         vars(context).update(vars(result))
+                if (
+                    type(context.extracted_links) is not list
+                    or type(context.metadata) is not dict
+                    or type(context.user_data) is not dict
+                ):
+                    _restore_types(context)
             except PageRejected:
                 raise
-            except Exception as error:
+            except (Exception, asyncio.CancelledError) as error:
+                if (task := asyncio.current_task()) and task.cancelling():  # it is we who are cancelled
+                    raise
                 context.errors[_name(plugin)] = describe(error)
                 logger.debug("the plugin %s failed on %s", _name(plugin), context.url, exc_info=True)
         return context
@@ -115,3 +124,11 @@ class NodePluginManager:
 
 def _name(plugin: BaseNodePlugin) -> str:
     return str(getattr(plugin, "name", type(plugin).__name__))
+
+
+def _restore_types(context: NodePluginContext) -> None:
+    """A plugin may have put any iterable or mapping in their place. What is neither is its error."""
+    for name, kind in (("extracted_links", list), ("metadata", dict), ("user_data", dict)):
+        if type(value := getattr(context, name)) is not kind:
+            setattr(context, name, kind())
+            setattr(context, name, kind(value or ()))

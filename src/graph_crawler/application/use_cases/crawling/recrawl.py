@@ -50,7 +50,7 @@ class Recrawl:
             not (page.etag or page.last_modified)
             or page.plugin_errors
             or page.can_create_edges != job.page.can_create_edges
-            or (self._depth_matters and table.depth(index) != job.depth)
+            or (self._depth_matters and (table.depth(index), page.priority) != (job.depth, job.page.priority))
         ):
             return None
         page.priority, page.should_scan = job.page.priority, job.page.should_scan

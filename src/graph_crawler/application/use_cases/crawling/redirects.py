@@ -27,6 +27,7 @@ class RedirectChains:
         self._hops: dict[int, int] = {}  # for nodes that only redirects lead to: the fewest in a row
         self._asked_at: dict[int, int] = {}  # `cookie_changes` when each redirect was requested
         self._revisited: set[int] = set()
+        self._gates: set[int] = set()  # hops that a chain took to get its cookie
 
     def restore(self) -> None:
         """Work out the chains of a stored crawl."""
@@ -60,6 +61,8 @@ class RedirectChains:
         self._shorten(target, hops)
         if loop := self._loop_from(target, source):
             self._break(loop)
+        elif target in self._gates:
+            self._revisit(source)
 
     def limit(self, index: int) -> None:
         """Refuse a new node that too long a chain leads to."""
@@ -83,15 +86,25 @@ class RedirectChains:
             path[at] = None
         return list(path)
 
+    def _revisit(self, index: int) -> bool:
+        """Ask again, once, if cookies have changed since."""
+        if index in self._revisited or self._asked_at.get(index, -1) >= self.cookie_changes:
+            return False
+        self._revisited.add(index)
+        del self._next[index]
+        self._table.rows[index], self._table.statuses[index] = b"", 0
+        self._scheduler.reopen(index)
+        self._publish(EventType.REDIRECT_REVISITED, url=self._table.urls[index])
+        return True
+
     def _break(self, loop: list[int]) -> None:
-        for index in loop:
-            if index not in self._revisited and self._asked_at.get(index, -1) < self.cookie_changes:
-                self._revisited.add(index)
-                del self._next[index]
-                self._table.rows[index], self._table.statuses[index] = b"", 0
-                self._scheduler.reopen(index)
-                self._publish(EventType.REDIRECT_REVISITED, url=self._table.urls[index])
-                return
+        if any(map(self._revisit, loop)):
+            # Other pages may have been sent to the same gate, which leads back to only one of them.
+            gates = {index for index in loop if index in self._next}
+            self._gates |= gates
+            for index in [index for index, target in self._next.items() if target in gates and index not in gates]:
+                self._revisit(index)
+            return
         for index in loop:
             self._scheduler.set_verdict(index, _LOOP)
         self._publish(EventType.REDIRECT_LOOP, urls=[self._table.urls[index] for index in loop])

@@ -28,6 +28,7 @@ class Scope:
         self._sites: set[tuple[str, str]] = set()
         self._folders: tuple[str, ...] = ()
         self._known: dict[str, bool] = {}
+        self._start = _place(start_urls[0]).partition("?")[0] if start_urls else ""
         # Until a lone start URL lands, its redirects are followed wherever they lead.
         self.awaits_landing = len(start_urls) == 1 and mount is None
         self._include([mount.public] if mount and not start_urls else start_urls)
@@ -36,7 +37,12 @@ class Scope:
         """The lone start URL's redirects ended here. Tells whether that widened the site."""
         was_inside = self.is_internal(url)
         self.awaits_landing = False
+        typed, landed = self._folders[0], _place(urls.folder_of(url))
         self._include([url])
+        typed_there = landed.partition("/")[0] + "/" + typed.partition("/")[2]
+        if _place(url).partition("?")[0] != self._start + "/":  # which would only show that the start was a folder
+            is_nested = landed.startswith(typed_there) or typed_there.startswith(landed)
+            self._folders = (typed, typed_there) if is_nested else (typed, typed_there, landed)
         return not was_inside
 
     def is_internal(self, url: str) -> bool:

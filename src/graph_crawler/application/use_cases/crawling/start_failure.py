@@ -25,7 +25,7 @@ def start_failure(graph: Graph) -> StartFailed:
     remedy = _REMEDY_BY_OUTCOME.get(outcome)
     if outcome is Outcome.FETCHED:
         remedy = _REMEDY_BY_STATUS.get(status) or ("try later" if status >= 500 else "check the address")
-    where = starts[0] if index == first else f"{starts[0]}, which redirects to {table.urls[index]}"
+    where = f"{starts[0]:.200}" + (f", which redirects to {table.urls[index]:.200}" if index != first else "")
     reason = table.reasons[index] or "the crawl's time ran out before it answered"
     others = f" (the other {len(starts) - 1} gave no page either)" if len(starts) > 1 else ""
     return StartFailed(f"could not crawl {where}: {reason}{f'; {remedy}' if remedy else ''}{others}", graph)

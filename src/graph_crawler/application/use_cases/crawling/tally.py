@@ -47,6 +47,8 @@ def is_sitemap(table: NodeTable, index: int) -> bool:
 
 def _used_a_slot(table: NodeTable, index: int) -> bool:
     """A sitemap does not, nor a hop of a redirect loop, nor a URL that failed without a request."""
-    if table.outcomes[index] is Outcome.FAILED and (table.rows[index] or not table.page(index).fetched_at):
-        return False
+    if table.outcomes[index] is Outcome.FAILED:
+        page = table.page(index)
+        if table.rows[index] or not page.fetched_at or page.was_unreachable:
+            return False
     return not is_sitemap(table, index)

@@ -45,7 +45,7 @@ def _growing_query(query: str) -> str | None:
     pairs = [pair for pair in query.split("&") if pair]
     if len(pairs) > 2:
         names = Counter(pair.partition("=")[0] for pair in pairs)
-        if max(Counter(pairs).values()) >= 3 or max(names.values()) > _MAX_REPEATED_PARAMETER:
+        if len(pairs) - len(set(pairs)) >= 2 or max(names.values()) > _MAX_REPEATED_PARAMETER:
             return "its query keeps repeating itself"
     if "amp;amp;" in query or "amp%3Bamp%3B" in query or "%25252525" in query:
         return "its query is escaped again on every page"

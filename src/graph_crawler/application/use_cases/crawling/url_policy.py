@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from graph_crawler.application.use_cases.crawling.logouts import logs_out
 from graph_crawler.application.use_cases.crawling.scope import Verdict
@@ -16,6 +16,7 @@ class URLPolicy:
         self._rules = rules
         self._filters = filters
         self.is_logged_in = False
+        self.is_file: Callable[[str], object] = lambda url: False  # a folder's files are not endless
         self.forbids_edges = any(rule.create_edge is False for rule in rules)
 
     def rule_for(self, url: str) -> URLRule | None:
@@ -46,4 +47,4 @@ class URLPolicy:
         if is_start or (rule and rule.should_scan):
             return None
         reason = trap_reason(url)
-        return None if reason is None else Verdict(Outcome.TRAP, reason)
+        return None if reason is None or self.is_file(url) else Verdict(Outcome.TRAP, reason)

@@ -10,7 +10,13 @@ from graph_crawler.domain import urls
 from graph_crawler.domain.value_objects.content_type import ContentType, media_type_of
 from graph_crawler.domain.value_objects.outcome import Outcome
 from graph_crawler.domain.value_objects.page import Page, Visit
-from graph_crawler.domain.value_objects.response import REDIRECT_STATUSES, Failure, FetchResponse, content_length
+from graph_crawler.domain.value_objects.response import (
+    HOST_FAILURES,
+    REDIRECT_STATUSES,
+    Failure,
+    FetchResponse,
+    content_length,
+)
 
 _NEVER_SENT = {Failure.ROBOTS: Outcome.ROBOTS, Failure.PRIVATE: Outcome.EXCLUDED, Failure.REFUSED: Outcome.EXCLUDED}
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
@@ -33,6 +39,9 @@ class Visitor:
             url = self._mount.to_source(url)
         earlier = self._recrawl and self._recrawl.earlier_version(job)
         response = await self._fetcher.fetch(url, None, earlier.validators if earlier else None, job=job)
+        if with_session := response.location and urls.with_session_id(url, response.location):
+            response = await self._fetcher.fetch(with_session, job=job)
+            response.url = url
         if earlier and response.status_code == HTTPStatus.NOT_MODIFIED:
             job.visit = earlier.repeat(response)
             _note_fetch(job.visit.page, response)
@@ -52,6 +61,7 @@ def read_answer(page: Page, source_url: str, response: FetchResponse) -> Visit |
     if response.failure in _NEVER_SENT:
         return Visit(_NEVER_SENT[response.failure], page, response.error)
     _note_fetch(page, response)
+    page.was_unreachable = response.failure in HOST_FAILURES
     if response.failure:
         return Visit(Outcome.FAILED, page, response.error or response.failure, status)
     _note_headers(page, response)
