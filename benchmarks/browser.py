@@ -62,7 +62,8 @@ def sitemaps(rounds, count=10):
     with served_files({"sitemap.xml": f"<sitemapindex>{index}</sitemapindex>"}) as (root, folder):
         for name in names:
             entries = "".join(
-                f"<url><loc>{root}shop/{Path(name).stem}/item-{item}</loc><lastmod>2024-05-{item % 28 + 1:02}</lastmod></url>\n"
+                f"<url><loc>{root}shop/{Path(name).stem}/item-{item}</loc>"
+                f"<lastmod>2024-05-{item % 28 + 1:02}</lastmod></url>\n"
                 for item in range(50_000)
             )
             (folder / name).write_bytes(gzip.compress(f"<urlset>{entries}</urlset>".encode(), 1))

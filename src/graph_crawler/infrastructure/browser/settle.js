@@ -1,6 +1,6 @@
 // Runs before a page's own scripts, and keeps count of the work that they have yet to finish.
 (() => {
-  if (window !== top) return;
+  if (window !== top || location.protocol === "about:") return;
   const LONGEST_TIMER = 3000; // a longer one is a clock or a reminder, not part of loading
   const LONGEST_CHAIN = 5; // timers set by timers, beyond which it is polling
   const QUIET = 30;
@@ -92,5 +92,15 @@
       isSettled,
     };
   }
-  Object.defineProperty(window, Symbol.for("settle"), { value: settle });
+
+  // The page has been read, and stays only until the next one comes.
+  function retire() {
+    delete window[Symbol.for("settle")];
+    for (let id = later(() => {}), least = id - 100000; id > 0 && id > least; id--) clearTimeout(id);
+    window.requestAnimationFrame = window.setTimeout = window.setInterval = () => 0;
+  }
+
+  for (const action of [settle, retire]) {
+    Object.defineProperty(window, Symbol.for(action.name), { value: action, configurable: true });
+  }
 })();

@@ -66,10 +66,13 @@ class Tab:
         self, load: Load, selector: str | None, scroll: bool, storage: dict[str, str] | None
     ) -> dict[str, Any]:
         """What settle.js says of the page once it and its requests are quiet, or at its deadline."""
+        url = load.document.url
+        if self._page.url.partition("#")[0] == url.partition("#")[0]:  # a new fragment alone would load nothing
+            await self._page.goto("about:blank")
         self._load = load
         if storage:
-            await self._fill_local_storage(load.document.url, storage)
-        await self._send("Page.navigate", url=load.document.url)
+            await self._fill_local_storage(url, storage)
+        await self._send("Page.navigate", url=url)
         scrolls = 0
         while True:
             requests, left = load.requests, load.deadline - monotonic()
@@ -89,14 +92,11 @@ class Tab:
                 await asyncio.wait(load.in_flight, timeout=_SLICE_SECONDS)
 
     async def clear(self) -> bool:
-        """End the page's scripts. Tells whether the tab is fit for another."""
+        """Quieten the page, at half the cost of leaving it. Tells whether the tab is fit for another."""
         self._end_load()
         try:
             async with asyncio.timeout(5):
-                await self._send("Page.navigate", url="about:blank")
-                # After a beforeunload handler, the old page may linger and swallow the next navigation.
-                while "html" in await self._settle(0, None, False):  # noqa: ASYNC110
-                    await asyncio.sleep(0.005)
+                await self._evaluate("window[Symbol.for('retire')]()")
         except (Error, TimeoutError):
             await self.close()
             return False
@@ -126,9 +126,12 @@ class Tab:
         return sending.result()
 
     async def _settle(self, seconds: float, selector: str | None, scroll: bool) -> dict[str, Any]:
-        """Empty if the page has yet to replace the blank one."""
-        arguments = json.dumps([seconds * 1000, selector, scroll])
-        call = f"location.protocol === 'about:' ? {{}} : window[Symbol.for('settle')](...{arguments})"
+        return await self._evaluate(
+            f"window[Symbol.for('settle')]?.(...{json.dumps([seconds * 1000, selector, scroll])})"
+        )
+
+    async def _evaluate(self, call: str) -> dict[str, Any]:
+        """Empty if the page has yet to replace the one before."""
         try:
             reply = await self._send("Runtime.evaluate", expression=call, awaitPromise=True, returnByValue=True)
         except Error as error:
@@ -137,7 +140,7 @@ class Tab:
             raise
         if details := reply.get("exceptionDetails"):
             raise Error(reply["result"].get("description") or details["text"])
-        state: dict[str, Any] = reply["result"]["value"]
+        state: dict[str, Any] = reply["result"].get("value") or {}
         return state
 
     async def _fill_local_storage(self, url: str, items: dict[str, str]) -> None:
@@ -181,7 +184,12 @@ class Tab:
             if request["method"] == "GET":
                 load.leaves_for = load.leaves_for or request["url"] + request.get("urlFragment", "")
             return FetchResponse(request["url"], status_code=204)  # which leaves the page as it is
-        if kind not in _LOADED or load.requests > _MAX_REQUESTS or request["url"].endswith("/favicon.ico"):
+        if (
+            not load.is_delivered
+            or kind not in _LOADED
+            or load.requests > _MAX_REQUESTS
+            or request["url"].endswith("/favicon.ico")
+        ):
             return None
         body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
         return await load.subrequest(request["url"], request["method"], request["headers"], body or None, kind)
