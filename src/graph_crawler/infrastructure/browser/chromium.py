@@ -34,6 +34,7 @@ class Chromium:
         self._disguise = disguise
         self._slots = asyncio.Semaphore(config["tabs"])
         self._starting = asyncio.Lock()
+        self._opening = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._context: BrowserContext | None = None
@@ -53,7 +54,7 @@ class Chromium:
         async with self._slots:
             context = await self.context()
             async with self._while_connected():
-                tab = self._idle.pop() if self._idle else await Tab.open(context)
+                tab = self._idle.pop() if self._idle else await self._another_tab(context)
                 try:
                     yield tab
                 except Exception:
@@ -61,6 +62,11 @@ class Chromium:
                     raise
                 if await tab.clear() and context is self._context:
                     self._idle.append(tab)
+
+    async def _another_tab(self, context: BrowserContext) -> Tab:
+        """One at a time: a tab costs as much as several pages, and one may come free meanwhile."""
+        async with self._opening:
+            return self._idle.pop() if self._idle else await Tab.open(context)
 
     @asynccontextmanager
     async def _while_connected(self) -> AsyncIterator[None]:
