@@ -9,7 +9,7 @@ import pytest
 
 from graph_crawler import CrawlerConfig
 from tests.conftest import ROOT
-from tests.support.site import links
+from tests.support.site import html, links
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = {
@@ -21,7 +21,7 @@ EXAMPLES = {
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_runs(name, serve, tmp_path):
-    site = serve({"*": links("/a", "/b", "/admin/", "/drafts/1")})
+    site = serve({"*": links("/a", "/b", "/admin/", "/drafts/1"), "/sitemap.xml": html("<urlset><url><loc>/c</loc>")})
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     (tmp_path / "example.py").write_text(EXAMPLES[name].replace("https://example.com", site.origin))
     done = subprocess.run([sys.executable, "-W", "error", "example.py"], cwd=tmp_path, capture_output=True, text=True)
