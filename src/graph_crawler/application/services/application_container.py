@@ -16,7 +16,6 @@ from graph_crawler.application.services.fingerprint import scan_fingerprint
 from graph_crawler.application.services.keyword_factory import KeywordFactory
 from graph_crawler.application.services.modes import MODES, Workplace
 from graph_crawler.application.services.plugin_factory import create_plugin, with_defaults
-from graph_crawler.application.services.saved_graphs import load
 from graph_crawler.application.services.storage_factory import create_storage
 from graph_crawler.application.services.targets import Start, read_targets
 from graph_crawler.application.use_cases.crawling.awaiting import call_hook
@@ -195,6 +194,8 @@ class ApplicationContainer:
     async def _recrawl(self, graph: Graph, has_own_code: bool) -> Recrawl | None:
         if (since := self.config.since) is None:
             return None
+        from graph_crawler.application.services.saved_graphs import load
+
         earlier = since if isinstance(since, Graph) else await asyncio.to_thread(load, since)
         earlier.absorb_edits()
         if not graph.info.scan_fingerprint or earlier.info.scan_fingerprint != graph.info.scan_fingerprint:

@@ -53,9 +53,15 @@ class GraphMapper:
         last_target = last_anchor = -1
         for batch in [dto] if isinstance(dto, GraphDTO) else dto:
             graph.info = batch.crawl
-            for index, anchor in enumerate(batch.anchors, batch.first_anchor):
-                _expect(table.anchors[unescape(anchor)] == index, "its anchor texts are out of order")
-            table.intern([node.url for node in batch.nodes])
+            if batch.anchors:
+                table.anchors.extend(list(map(unescape, batch.anchors)))
+                _expect(
+                    len(table.anchors) == batch.first_anchor + len(batch.anchors), "its anchor texts are out of order"
+                )
+            known = len(table)
+            table.ids.extend([node.url for node in batch.nodes if node.id >= known])
+            ids = table.intern([node.url for node in batch.nodes])
+            _expect(ids == [node.id for node in batch.nodes], "its nodes are out of order")
             for node in batch.nodes:
                 _put_node(table, node)
                 if node.links and node.links.to:
@@ -92,7 +98,6 @@ def _storable_text(data: bytes) -> str:
 
 def _put_node(table: NodeTable, node: NodeDTO) -> None:
     index, links = node.id, node.links
-    _expect(table.ids[node.url] == index, "its nodes are out of order")
     _expect(not links or len(links.to) == len(links.anchor) == len(links.tags), "a link is incomplete")
     table.outcomes[index] = node.outcome
     table.internal[index] = node.internal

@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable
 from copy import copy
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -27,8 +27,15 @@ class Interner(dict[str, int]):
     """Numbers strings in order of first lookup, so that a page's are numbered in one C-level pass."""
 
     def __init__(self, strings: Iterable[str] = ()) -> None:
-        self.strings = list(strings)
-        self.update(zip(self.strings, range(len(self.strings)), strict=True))
+        self.strings: list[str] = []
+        self.extend(list(strings))
+
+    def extend(self, strings: list[str]) -> None:
+        """Number many at once, if they are all new. Otherwise it changes nothing."""
+        numbers = dict(zip(strings, count(len(self.strings)), strict=False))
+        if len(numbers) == len(strings) and self.keys().isdisjoint(numbers):
+            self.update(numbers)
+            self.strings += strings
 
     def __missing__(self, string: str) -> int:
         number = self[string] = len(self.strings)

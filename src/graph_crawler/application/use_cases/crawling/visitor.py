@@ -1,5 +1,4 @@
 from datetime import UTC, datetime
-from http import HTTPStatus
 
 from graph_crawler.application.use_cases.crawling.challenges import challenge_reason
 from graph_crawler.application.use_cases.crawling.fetcher import Fetcher
@@ -19,7 +18,7 @@ from graph_crawler.domain.value_objects.response import (
 )
 
 _NEVER_SENT = {Failure.ROBOTS: Outcome.ROBOTS, Failure.PRIVATE: Outcome.EXCLUDED, Failure.REFUSED: Outcome.EXCLUDED}
-_PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
+_NOT_MODIFIED = 304
 
 
 class Visitor:
@@ -42,7 +41,7 @@ class Visitor:
         if with_session := response.location and urls.with_session_id(url, response.location):
             response = await self._fetcher.fetch(with_session, job=job)
             response.url = url
-        if earlier and response.status_code == HTTPStatus.NOT_MODIFIED:
+        if earlier and response.status_code == _NOT_MODIFIED:
             job.visit = earlier.repeat(response)
             _note_fetch(job.visit.page, response)
         else:
@@ -75,7 +74,7 @@ def read_answer(page: Page, source_url: str, response: FetchResponse) -> Visit |
     if challenge := challenge_reason(response):
         return Visit(Outcome.FAILED, page, challenge, status)
     if not response.ok:
-        return Visit(Outcome.FETCHED, page, f"it answered {status}{_PHRASES.get(status or 0, '')}", status)
+        return Visit(Outcome.FETCHED, page, f"it answered {status}{_phrase(status)}", status)
     if response.content_type is not ContentType.HTML:
         return Visit(Outcome.FETCHED, page, f"it is {page.content_type or 'of unknown type'}, not HTML", status)
     return None
@@ -89,6 +88,12 @@ def _redirect(page: Page, source_url: str, location: str | None, status: int | N
         reason = f"it redirects to {urls.without_credentials(location)!r:.200}, which is not a web address"
         return Visit(Outcome.FAILED, page, reason, status)
     return Visit(Outcome.REDIRECT, page, None, status, redirect_to=target)
+
+
+def _phrase(status: int | None) -> str:
+    from http import HTTPStatus
+
+    return next((f" {known.phrase}" for known in HTTPStatus if known == status), "")
 
 
 def _note_fetch(page: Page, response: FetchResponse) -> None:
