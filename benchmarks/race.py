@@ -46,6 +46,9 @@ def start_up(rounds):
     """A whole process that crawls one page."""
     with served("postgres") as url:
         script = "import sys, graph_crawler; print(graph_crawler.crawl(sys.argv[1], max_pages=1))"
-        commands = {"graph_crawler": [sys.executable, "-c", script, url], "  and reading a Node": ours(url, max_pages=1)}
+        commands = {
+            "graph_crawler": [sys.executable, "-c", script, url],
+            "  and reading a Node": ours(url, max_pages=1),
+        }
         commands |= {name: [*peer(name, url), "one"] for name in PYTHON_PEERS}
         compare(commands, rounds)

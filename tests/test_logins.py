@@ -49,7 +49,9 @@ def test_a_cookie_file(serve, tmp_path, text):
     ("text", "complaint"),
     [
         ("session=hunter2", "line 1"),
-        ('{"session": "hunter2"}', "neither"),
+        ('{"session": "hunter2"}', "the key 'cookies' is missing"),
+        ('{"cookies": ["hunter2",]}', "line 1, column"),
+        ("127.0.0.1\tFALSE\t/\tFALSE\t0\ta\thunter2\0", "control character"),
         ("other.test\tFALSE\t/\tFALSE\t0\ta\thunter2", "no cookie for http://127.0.0.1"),
         ("127.0.0.1\tFALSE\t/\tFALSE\t5\ta\thunter2", "have expired"),
     ],

@@ -21,21 +21,35 @@ class SavedLogin(NamedTuple):
 def read_cookie_file(path: str | os.PathLike[str]) -> SavedLogin:
     """Its errors never quote the file."""
     text = read_text(path)
-    if not text.lstrip().startswith(("{", "[")):
-        return SavedLogin(_netscape_cookies(text, path), {})
+    is_json = text.lstrip().startswith(("{", "["))
+    login = _storage_state(text, path) if is_json else SavedLogin(_netscape_cookies(text, path), {})
+    for number, cookie in enumerate(login.cookies, 1):
+        if not (cookie.name + cookie.value).isprintable():
+            raise ConfigError(f"cookie {number} of {path} holds a tab or control character: save the file again")
+    return login
+
+
+def _storage_state(text: str, path: str | os.PathLike[str]) -> SavedLogin:
     try:
         state = json.loads(text)
         cookies, origins = (state, []) if isinstance(state, list) else (state["cookies"], state.get("origins", []))
         stored = {each["origin"]: {item["name"]: item["value"] for item in each["localStorage"]} for each in origins}
         return SavedLogin(list(map(from_browser, cookies)), stored)
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
-        raise ConfigError(f"{path} {_NEITHER}") from None
+    except json.JSONDecodeError as error:
+        cause = f"its JSON breaks at line {error.lineno}, column {error.colno}"
+    except KeyError as error:
+        cause = f"the key {error} is missing"
+    except (ValueError, TypeError, AttributeError, OverflowError):
+        cause = "a name, value or domain is not text, or an expiry is not a number"
+    raise ConfigError(f"{path} {_NEITHER}: {cause}")
 
 
 def from_browser(cookie: Mapping[str, Any]) -> Cookie:
-    domain, expires = cookie["domain"].lower(), cookie.get("expires") or cookie.get("expirationDate") or 0
+    domain, expires = cookie["domain"].strip().lower(), cookie.get("expires") or cookie.get("expirationDate") or 0
     scope = domain.lstrip("."), domain.startswith("."), cookie.get("path") or "/", bool(cookie.get("secure"))
-    return Cookie(str(cookie["name"]), str(cookie["value"]), *scope, max(int(expires), 0), bool(cookie.get("httpOnly")))
+    return Cookie(
+        cookie["name"].strip(), cookie["value"].strip(), *scope, max(int(expires), 0), bool(cookie.get("httpOnly"))
+    )
 
 
 def _netscape_cookies(text: str, path: str | os.PathLike[str]) -> list[Cookie]:

@@ -18,7 +18,9 @@ class Cookie(NamedTuple):
     @classmethod
     def from_line(cls, line: str) -> Self:
         """From a line of a Netscape cookie file. Raises ValueError if it is not one."""
-        domain, subdomains, path, secure, expires, name, *value = line.removeprefix("#HttpOnly_").split("\t", 6)
+        domain, subdomains, path, secure, expires, name, *value = (
+            field.strip(" ") for field in line.removeprefix("#HttpOnly_").split("\t", 6)
+        )
         wide = subdomains.upper() == "TRUE" or domain.startswith(".")
         scope = domain.lstrip(".").lower(), wide, path, secure.upper() == "TRUE"
         return cls(name, "".join(value), *scope, max(int(float(expires or 0)), 0), line.startswith("#HttpOnly_"))
