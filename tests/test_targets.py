@@ -169,6 +169,21 @@ def test_a_staging_site_at_its_base_url(serve, prefix):
     assert site.counts[prefix + "b"] == 1 and all("authorization" in asked.headers for asked in site.log)
 
 
+@pytest.mark.parametrize("landing", ["/docs/", "/docs", "/docs/a?lang=en"])
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_staging_root_that_redirects_to_the_public_path(serve, tmp_path, landing, is_resumed):
+    site = serve({"/": redirect(landing), "/docs/": links("/docs/a", "b"), "/docs/a": links(), "/docs/b": links()})
+    options = {
+        "base_url": "https://s.test/docs/",
+        "storage": "sqlite",
+        "storage_config": {"path": tmp_path / "site.db"},
+    }
+    if is_resumed:
+        crawl(site / "/", max_pages=1, **options)
+    graph = crawl(site / "/", max_pages=10, resume=is_resumed, **options)
+    assert {node.url: node.status_code for node in graph} == {f"https://s.test/docs/{p}": 200 for p in ("", "a", "b")}
+
+
 def test_real_files_are_never_traps(folder):
     root = folder(
         {

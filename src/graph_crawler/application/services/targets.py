@@ -52,7 +52,7 @@ def read_targets(targets: Targets, base_url: str | None, keep_routes: bool = Fal
     if not start.targets:
         raise ConfigError("there is nothing to crawl: give a URL, a host or a folder")
     if base_url and not start.folder:
-        start.mount = Mount(base_url, _staging_root(start.urls[0], base_url))
+        start.mount = Mount.for_staging(base_url, start.urls[0])
         start.urls = list(map(start.mount.to_public, start.urls))
     start.urls = list(dict.fromkeys(start.urls))
     return start
@@ -111,12 +111,3 @@ def _not_a_folder(path: str) -> ConfigError:
     if os.path.exists(path):  # noqa: PTH110
         return ConfigError(f"{path} is a file: name the folder of the site instead")
     return ConfigError(f"there is no folder {path}: check the path, or write a URL like https://example.com/")
-
-
-def _staging_root(url: str, base_url: str) -> str:
-    """The folder of a staging site that stands for `base_url`."""
-    origin, address = urls.origin_of(url), url.partition("?")[0]
-    same_path = origin + base_url.removeprefix(urls.origin_of(base_url))
-    if same_path != origin + "/" and (address + "/").startswith(same_path):
-        return same_path
-    return urls.folder_of(url)

@@ -104,6 +104,7 @@ class GraphSpider:
     async def _work(self) -> None:
         """Links first, so that only what they do not lead to is left without a depth."""
         parts, loop = self._parts, self._loop
+        await parts.visitor.settle_mount(parts.graph.info.start_urls)
         await parts.committer.seed(parts.graph.info.start_urls, depth=0)
         await loop.run()
         if parts.config.use_sitemaps:

@@ -29,6 +29,14 @@ class Visitor:
         self._mount = mount
         self._recrawl = recrawl
 
+    async def settle_mount(self, start_urls: list[str]) -> None:
+        """Asks where a staging site's root leads. A resumed crawl must ask again, as its nodes do not tell."""
+        if (mount := self._mount) and mount.may_lie_deeper and start_urls == [mount.public]:
+            response = await self._fetcher.fetch(mount.source)
+            answer = read_answer(Page(), mount.source, response)
+            if answer and answer.redirect_to:
+                mount.follow_root_to(answer.redirect_to)
+
     async def fetch(self, job: Job) -> None:
         url = job.url
         if self._mount:
