@@ -91,6 +91,11 @@ def split_authority(authority: str) -> tuple[str, str]:
     return (host, port) if colon and not authority.endswith("]") else (authority, "")
 
 
+def host_of(url: str) -> str:
+    """Without the port. An IPv6 address keeps its brackets."""
+    return split_authority(authority_of(url))[0]
+
+
 def folder_of(url: str) -> str:
     return url[: url.partition("#")[0].partition("?")[0].rindex("/") + 1]
 
@@ -119,6 +124,10 @@ class Resolver(dict[str, str | None]):
         self._folder = folder
         self._origin = origin_of(folder) + "/"
         self._encoding = encoding
+
+    def resolve(self, page_url: str, href: str) -> str | None:
+        url = self[href.partition("#")[0]]
+        return resolve(page_url, href, self._encoding) if url == ASK_THE_PAGE else url
 
     def __missing__(self, href: str) -> str | None:
         plain = _PLAIN_HREF(href, len(self._origin) - 1 if href.startswith(self._origin) else 0)

@@ -33,6 +33,7 @@ from graph_crawler.application.use_cases.crawling.scheduler import Scheduler
 from graph_crawler.application.use_cases.crawling.scope import Scope
 from graph_crawler.application.use_cases.crawling.visitor import Visitor
 from graph_crawler.domain import urls
+from graph_crawler.domain.built_in import is_built_in
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.events.event_bus import EventBus
 from graph_crawler.domain.events.publisher import Publisher
@@ -177,9 +178,7 @@ class ApplicationContainer:
         scanned_with = (parts["tree_parser"], parts["hash_strategy"], parts["node_class"], self.node_factory)
         # Of the headers, only those that choose a variant: a digest of a secret could be guessed from.
         variants = {name: value for name, value in (config.headers or {}).items() if name.lower().startswith("accept")}
-        own_middleware = [
-            each for each in self.middleware_chain if not type(each).__module__.startswith("graph_crawler.")
-        ]
+        own_middleware = [each for each in self.middleware_chain if not is_built_in(type(each))]
         fetched_with = (type(self.driver), own_middleware, variants, config.user_agent, config.max_body_bytes)
         fingerprint = scan_fingerprint(self.plugins, *scanned_with, *fetched_with)
         info = graph.info

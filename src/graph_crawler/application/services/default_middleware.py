@@ -4,6 +4,7 @@ from time import time
 from graph_crawler.application.services.plugin_factory import with_defaults
 from graph_crawler.application.services.targets import Start
 from graph_crawler.application.use_cases.crawling.middleware_chain import MiddlewareChain, overrides_on_response
+from graph_crawler.domain.built_in import is_built_in
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.interfaces.middleware import BaseMiddleware, MiddlewareType
 from graph_crawler.domain.value_objects.config import CrawlerConfig
@@ -50,7 +51,7 @@ def reads_bodies(chain: MiddlewareChain) -> bool:
         sees_answers = getattr(each, "middleware_type", None) == MiddlewareType.POST_REQUEST or overrides_on_response(
             each
         )
-        is_own = not type(each).__module__.startswith("graph_crawler.")
+        is_own = not is_built_in(type(each))
         if getattr(each, "reads_bodies", is_own and sees_answers):
             return True
     return False

@@ -5,6 +5,7 @@ import pickle
 import sys
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 
+from graph_crawler.domain.built_in import is_built_in
 from graph_crawler.domain.version import __version__
 
 _MAX_DEPTH = 12
@@ -57,7 +58,7 @@ def _describe(value: object, seen: set[int], depth: int) -> object:
             return each(value.__func__, value.__self__)
         case staticmethod() | classmethod():
             return each(value.__func__)
-    if hasattr(value, "__dict__") and (_is_ours(type(value)) or not _is_library(type(value))):
+    if hasattr(value, "__dict__") and (is_built_in(type(value)) or not _is_library(type(value))):
         return each(type(value), vars(value))
     try:
         return hashlib.sha256(pickle.dumps(value)).digest()
@@ -85,11 +86,7 @@ def _names(code: CodeType) -> list[str]:
     return [*code.co_names, *inner]
 
 
-def _is_ours(value: type | FunctionType) -> bool:
-    return (value.__module__ or "").partition(".")[0] == "graph_crawler"
-
-
 def _is_library(value: type | FunctionType) -> bool:
     """Ours, Python's, or a parser's or pydantic's: code that the user does not edit."""
     package = (value.__module__ or "").partition(".")[0]
-    return _is_ours(value) or package in ("pydantic", "bs4", "lxml") or package in sys.stdlib_module_names
+    return is_built_in(value) or package in ("pydantic", "bs4", "lxml") or package in sys.stdlib_module_names

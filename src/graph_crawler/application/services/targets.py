@@ -79,7 +79,7 @@ def _add_folder(start: Start, path: Path, base_url: str) -> None:
 def _add_url(start: Start, target: str, keep_route: bool) -> None:
     address = target if _HAS_SCHEME.match(target) else _with_scheme(target)
     url = urls.normalize(address, keep_route)
-    if url is None or not _HOST.fullmatch(urls.split_authority(urls.authority_of(url))[0]):
+    if url is None or not _HOST.fullmatch(urls.host_of(url)):
         shown = re.sub(r"^(\w+://)?.*:.*@", r"\1...@", target)
         advice = (
             "escape any / ? or # in its password"

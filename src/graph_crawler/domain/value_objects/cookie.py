@@ -35,7 +35,7 @@ class Cookie(NamedTuple):
         return self.domain, self.for_subdomains, self.path, self.name
 
     def is_for_host(self, url: str) -> bool:
-        host = urls.split_authority(urls.authority_of(url))[0].strip("[]")
+        host = urls.host_of(url).strip("[]")
         return self.domain in ("", host) or (self.for_subdomains and host.endswith(f".{self.domain}"))
 
     def is_for(self, url: str, now: float) -> bool:

@@ -25,7 +25,7 @@ class AddressGuard(BaseMiddleware):
             return
         origin = urls.origin_of(context.url)
         if origin not in self._reaches:
-            host = urls.split_authority(urls.authority_of(context.url))[0]
+            host = urls.host_of(context.url)
             self._reaches[origin] = None if is_private_host(host) else Reach.PUBLIC
         if reach := self._reaches[origin]:
             context.reach = reach

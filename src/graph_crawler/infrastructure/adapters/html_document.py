@@ -5,7 +5,7 @@ from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.limits import MAX_LINK_CHARACTERS, MAX_LINKS
 from graph_crawler.domain.value_objects.links import Links, Tag
 from graph_crawler.domain.value_objects.response import FetchResponse
-from graph_crawler.infrastructure.adapters.html_head import Head, label, relations
+from graph_crawler.infrastructure.adapters.html_head import Head, label, nofollow_tag
 from graph_crawler.infrastructure.adapters.html_parsing import parse
 from graph_crawler.infrastructure.adapters.script_signs import is_shell
 
@@ -21,8 +21,7 @@ class HtmlDocument:
         self._resolver = urls.resolver_for(self._base, self._charset)
 
     def resolve(self, href: str) -> str | None:
-        url = self._resolver[href.partition("#")[0]]
-        return urls.resolve(self._base, href, self._charset) if url == urls.ASK_THE_PAGE else url
+        return self._resolver.resolve(self._base, href)
 
     def text(self) -> str:
         return self.tree.to_text()
@@ -52,8 +51,7 @@ class HtmlDocument:
         links = Links()
         for element in self.tree.select('a[href*="#/"], a[href*="#!"]'):
             if url := self.resolve(href := element.attr("href") or ""):
-                tags = Tag.NOFOLLOW if "nofollow" in relations(element) else 0
-                links.add(url + urls.route_of(href), label(element), tags)
+                links.add(url + urls.route_of(href), label(element), nofollow_tag(element))
                 del element.attrs["href"]
         return links
 
@@ -73,7 +71,7 @@ class HtmlDocument:
             # Short text in one piece needs no look for blocks, breaks or styles.
             is_simple = len(text) < 50 and len(element) == 1 and len(element[0]) < 2 and "{" not in text
             text = (is_simple and " ".join(text.split())) or label(element)
-            if element.attr("rel") and "nofollow" in relations(element):
+            if element.attr("rel") and nofollow_tag(element):
                 links.add(url, text, Tag.NOFOLLOW)
             else:
                 if url in anchors:

@@ -57,8 +57,7 @@ class Head:
                 case "base" if element.namespace is Namespace.HTML:
                     self.base = element.attr("href") if self.base is None else self.base
                 case "area":
-                    tags = Tag.NOFOLLOW if "nofollow" in relations(element) else 0
-                    self.links.append((element.attr("href") or "", _words(element.attr("alt")), tags))
+                    self.links.append((element.attr("href") or "", _words(element.attr("alt")), nofollow_tag(element)))
                 case "frame" | "iframe":
                     self.links.append((element.attr("src") or "", _words(element.attr("title")), Tag.FRAME))
                 case "template" if element.attr("shadowrootmode") is None:
@@ -76,7 +75,7 @@ class Head:
             self.links += [(link.url, "", Tag.REFRESH) for link in meta.links() if link.attribute == "content"]
 
     def _read_link(self, link: Element) -> None:
-        for relation in relations(link):
+        for relation in _relations(link):
             is_translation = relation == "alternate" and link.attr("hreflang")
             tags = Tag.ALTERNATE if is_translation else _FOLLOWED_RELATIONS.get(relation)
             if tags and (href := (link.attr("href") or "").strip()):
@@ -101,7 +100,11 @@ def label(element: Element) -> str:
     return next((alt for image in element.iter_elements("img") if (alt := _words(image.attr("alt")))), "")
 
 
-def relations(element: Element) -> list[str]:
+def nofollow_tag(element: Element) -> int:
+    return Tag.NOFOLLOW if "nofollow" in _relations(element) else 0
+
+
+def _relations(element: Element) -> list[str]:
     return (element.attr("rel") or "").lower().replace(",", " ").split()
 
 

@@ -21,7 +21,7 @@ class CookieBridge:
     async def push(self, url: str, given: str | None) -> None:
         own = cookies_in(given or "")
         self._given.update(cookie[:2] for cookie in own)
-        host = urls.split_authority(urls.authority_of(url))[0]
+        host = urls.host_of(url)
         for cookie in (*map(Cookie.from_line, self._jar.cookies()), *(each._replace(domain=host) for each in own)):
             if cookie not in self._shown:
                 self._shown.add(cookie)

@@ -61,7 +61,7 @@ class Subrequests:
         if urls.origin_of(url) != urls.origin_of(page_url):
             request.headers = headers | {"User-Agent": page.header("user-agent") or ""}
             request.reach = Reach.ANY if page.reach is Reach.ANY else Reach.PUBLIC
-            if request.reach is Reach.PUBLIC and is_private_host(urls.split_authority(urls.authority_of(url))[0]):
+            if request.reach is Reach.PUBLIC and is_private_host(urls.host_of(url)):
                 return FetchResponse(url, error=f"its host is {PRIVATE_ADDRESS}", failure=Failure.PRIVATE)
         return await self._fetch(url, request)
 

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from graph_crawler.domain.errors import WorkersUnavailable, describe
 from graph_crawler.domain.version import __version__
 from graph_crawler.infrastructure.messaging import celery_app
 from graph_crawler.infrastructure.messaging.celery_app import BROKER_ERRORS, QUEUE, TASK, batch_key, channel
@@ -29,9 +28,7 @@ class BrokerClient:
         try:
             await self._news.subscribe(channel(self._crawl))
         except BROKER_ERRORS as error:
-            raise WorkersUnavailable(
-                f"cannot reach the broker at {self.label} ({describe(error)}): start Redis there"
-            ) from None
+            raise celery_app.unreachable(self.label, error) from None
         self.is_connected = True
 
     async def send(self, name: str, batch: Batch) -> None:

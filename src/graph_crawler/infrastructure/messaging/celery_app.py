@@ -7,7 +7,7 @@ Reports are published on the crawl's channel, and are never stored.
 
 import re
 
-from graph_crawler.domain.errors import ConfigError, MissingExtra
+from graph_crawler.domain.errors import ConfigError, MissingExtra, WorkersUnavailable, describe
 
 try:
     from celery import Celery
@@ -59,6 +59,10 @@ def channel(crawl: str) -> str:
 
 def batch_key(crawl: str, batch: str) -> str:
     return f"graph_crawler:{crawl}:{batch}"
+
+
+def unreachable(broker: str, error: Exception) -> WorkersUnavailable:
+    return WorkersUnavailable(f"cannot reach the broker at {shown(broker)} ({describe(error)}): start Redis there")
 
 
 def shown(broker: str) -> str:

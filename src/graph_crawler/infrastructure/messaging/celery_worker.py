@@ -11,7 +11,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
-from graph_crawler.domain.errors import GraphCrawlerError, WorkersUnavailable, describe
+from graph_crawler.domain.errors import GraphCrawlerError, describe
 from graph_crawler.domain.version import __version__
 from graph_crawler.infrastructure.event_loop import new_event_loop
 from graph_crawler.infrastructure.messaging import celery_app
@@ -146,10 +146,7 @@ class CeleryWorker:
         try:
             await self._redis.ping()
         except BROKER_ERRORS as error:
-            broker = celery_app.shown(self._broker)
-            raise WorkersUnavailable(
-                f"cannot reach the broker at {broker} ({describe(error)}): start Redis there"
-            ) from None
+            raise celery_app.unreachable(self._broker, error) from None
 
     async def _sweep(self) -> None:
         """Show that we are here, and forget each crawl, with its cookies, once it no longer listens."""

@@ -35,7 +35,7 @@ class CrawlJar:
 
     def for_urls(self, wanted: Iterable[str]) -> list[tuple[int, str]]:
         """The cookies of their hosts and of the domains above those. No others leave the crawl."""
-        hosts = {urls.split_authority(urls.authority_of(url))[0].strip("[]") for url in wanted} if self._cookies else ()
+        hosts = {urls.host_of(url).strip("[]") for url in wanted} if self._cookies else ()
         domains = {host.split(".", cuts)[-1] for host in hosts for cuts in range(host.count(".") + 1)}
         return [cookie for domain in domains for cookie in self._cookies.get(domain, {}).values()]
 

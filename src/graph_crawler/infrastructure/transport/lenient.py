@@ -37,7 +37,7 @@ async def ask_leniently(
         raise pycurl.error(pycurl.E_OPERATION_TIMEDOUT, "timed out") from None
     finally:
         curl.close()
-        host = urls.split_authority(urls.authority_of(url))[0]
+        host = urls.host_of(url)
         for cookie in filter(None, receiver.headers.get("set-cookie", "").split("\n")):
             jar.setopt(pycurl.COOKIELIST, f"Set-Cookie: {cookie}; Domain={host}".encode("latin-1"))
 

@@ -121,7 +121,7 @@ class Transfer:
         """The address guard. It sees each address that DNS gave, just before libcurl connects to it."""
         self._receiver.awaits_tunnel = self._tunnels
         if self._reach is not Reach.ANY:
-            host = urls.split_authority(urls.authority_of(self._url))[0]
+            host = urls.host_of(self._url)
             if not is_private_address(address.addr[0]):
                 self._public_hosts.add(host)
             elif self._reach is Reach.PUBLIC or host in self._public_hosts:

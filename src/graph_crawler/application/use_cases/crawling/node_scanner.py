@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.plugin_manager import NodePluginManager
+from graph_crawler.domain.built_in import is_built_in
 from graph_crawler.domain.dto.values import detached
 from graph_crawler.domain.entities.change_strategies import hash_text
 from graph_crawler.domain.entities.node_mapping import SHARED_FIELDS, extra_fields, set_extra_fields
@@ -50,7 +51,7 @@ class NodeScanner:
     def has_own_code(self) -> bool:
         """Whether anything here is the user's."""
         parts = [*self.plugins.plugins, self.tree_parser, self.hash_strategy]
-        is_own = any(part and not type(part).__module__.startswith("graph_crawler.") for part in parts)
+        is_own = any(part and not is_built_in(type(part)) for part in parts)
         return is_own or self.make_node is not None
 
     async def scan_next(self, fetched: Queue[Job]) -> list[Job]:

@@ -139,9 +139,7 @@ class SitemapReader:
     def _listed(self, url: str, sitemap: Sitemap) -> dict[str, str | None]:
         resolver, listed = urls.resolver_for(url, "utf-8"), dict[str, str | None]()
         for href, lastmod in sitemap.entries.items():
-            if (target := resolver[href.partition("#")[0]]) == urls.ASK_THE_PAGE:
-                target = urls.resolve(url, href)
-            if target and target != url:
+            if (target := resolver.resolve(url, href)) and target != url:
                 listed[self._public(target)] = lastmod
         return listed
 
