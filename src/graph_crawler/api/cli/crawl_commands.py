@@ -61,13 +61,15 @@ def _crawl(arguments: argparse.Namespace) -> int:
 
 
 def _resume(arguments: argparse.Namespace) -> int:
+    from graph_crawler.application.services.stored_crawl import restored_options
+
     options = crawl_options.read(arguments)
     info = graph_crawler.load(arguments.file, name=arguments.name).info
     if not info.targets:
         raise ConfigError("that graph was not made by one crawl, so there is nothing to resume")
     if "url_rules" in options:  # added to the stored ones, so that what was excluded stays so
         options["url_rules"] += info.options.get("url_rules", [])
-    return _crawl_to(arguments.file, info.targets, info.options | options | {"resume": True}, arguments)
+    return _crawl_to(arguments.file, info.targets, restored_options(info) | options | {"resume": True}, arguments)
 
 
 def _info(arguments: argparse.Namespace) -> int:

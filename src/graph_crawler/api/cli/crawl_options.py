@@ -9,6 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from graph_crawler.api.cli import content_options
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 from graph_crawler.domain.value_objects.cookie import cookies_in
@@ -78,6 +79,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
         "base_url": {"metavar": "URL"},
         "url_rules": {"type": _rule, "action": "append", "metavar": "JSON"},
     },
+    "checks": {"check_assets": _SWITCH, "check_fragments": _SWITCH, "check_external": _SWITCH},
     "politeness": {
         "concurrency": _NUMBER,
         "per_host": _NUMBER,
@@ -136,6 +138,7 @@ def add_to(parser: argparse.ArgumentParser) -> None:
             )
     group.add_argument("--processes", **_NUMBER, help="scan in so many processes: --mode multiprocessing")
     group.add_argument("--broker", metavar="URL", help="crawl with the workers at this Redis: --mode celery")
+    content_options.add_to(parser)
     parser.add_argument("--progress", action=argparse.BooleanOptionalAction, default=True, help="show it on stderr")
 
 
@@ -152,6 +155,8 @@ def read(arguments: argparse.Namespace) -> dict[str, Any]:
             options.setdefault("mode_config", {})[setting] = value
     if any(":" in plugin for plugin in options.get("plugins", ())):
         sys.path.append(str(Path.cwd()))  # as `python -m` would find the module
+    if switched_on := content_options.read(arguments):
+        options["plugins"] = [*options.get("plugins", ()), *switched_on]
     try:
         CrawlerConfig(**options)
     except ConfigError as error:

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from types import FunctionType
 from typing import Any, ClassVar, TypeVar
@@ -17,16 +17,25 @@ class PluginRegistry(FactoryRegistry):
         "metadata": lazily("extensions.plugins.defaults:MetadataExtractorPlugin"),
         "links": lazily("extensions.plugins.defaults:LinkExtractorPlugin"),
         "text": lazily("extensions.plugins.defaults:TextExtractorPlugin"),
+        "phones": lazily("extensions.plugins.phones:PhoneExtractorPlugin"),
+        "emails": lazily("extensions.plugins.emails:EmailExtractorPlugin"),
+        "prices": lazily("extensions.plugins.prices:PriceExtractorPlugin"),
+        "structured_data": lazily("extensions.plugins.structured_data:StructuredDataPlugin"),
+        "fields": lazily("extensions.plugins.fields:FieldExtractorPlugin"),
+        "markdown": lazily("extensions.plugins.markdown:MarkdownPlugin"),
+        "vectors": lazily("extensions.plugins.vectorizer:RealTimeVectorizerPlugin"),
     }
 
 
-def create_plugin(plugin: str | BaseNodePlugin) -> BaseNodePlugin:
-    """From a registered name or `module:Class`. An instance is returned as it is."""
-    if not isinstance(plugin, str):
+def create_plugin(plugin: str | Mapping[str, Any] | BaseNodePlugin) -> BaseNodePlugin:
+    """From a registered name or `module:Class`, which a dict of its settings may hold as "name"."""
+    if not isinstance(plugin, str | Mapping):
         return plugin
+    settings = {"name": plugin} if isinstance(plugin, str) else dict(plugin)
+    plugin = str(settings.pop("name"))
     try:
         factory = _find(plugin)
-        made: BaseNodePlugin = factory() if callable(factory) else factory
+        made: BaseNodePlugin = factory(settings) if settings else factory() if callable(factory) else factory
     except GraphCrawlerError:
         raise
     except Exception as error:

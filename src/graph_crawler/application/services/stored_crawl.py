@@ -32,8 +32,13 @@ async def claim(storage: IStorage, config: CrawlerConfig) -> Graph | None:
 
 def resumed_config(config: CrawlerConfig, stored: CrawlInfo) -> CrawlerConfig:
     """The stored options, under those given now. Limits are not carried over: they are this run's to set."""
-    options: dict[str, Any] = {name: value for name, value in stored.options.items() if name not in LIMITS}
+    options: dict[str, Any] = {name: value for name, value in restored_options(stored).items() if name not in LIMITS}
     return CrawlerConfig(**options | config.options())
+
+
+def restored_options(stored: CrawlInfo) -> dict[str, Any]:
+    """Only what a crawl would have stored, so that an edited file cannot name code to run."""
+    return CrawlerConfig(**stored.options).for_saving()[0]
 
 
 def check_resumable(stored: CrawlInfo, config: CrawlerConfig, start: Start) -> None:

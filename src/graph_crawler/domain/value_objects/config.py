@@ -9,6 +9,8 @@ from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from graph_crawler.domain.built_in import BUILT_IN_PLUGINS
+from graph_crawler.domain.dto.values import is_plain
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects import option_checks as check
 from graph_crawler.domain.value_objects.request import MAX_BODY_BYTES, REQUEST_TIMEOUT, USER_AGENT
@@ -50,6 +52,9 @@ class CrawlerConfig:
     stay_under: bool = _saved(False, check.flag, "crawl only below the start URL's folder")
     follow_links: bool = _saved(True, check.flag, "fetch linked pages, not only the URLs given")
     use_sitemaps: bool = _saved(False, check.flag, "also crawl the pages that sitemaps list")
+    check_assets: bool = _saved(False, check.flag, "record and check images, scripts and styles")
+    check_fragments: bool = _saved(False, check.flag, "record #fragments and their targets, for an audit")
+    check_external: bool = _saved(False, check.flag, "get a status for each link to another site")
     base_url: str | None = _saved(None, check.optional(check.folder_url), "where the site will be published")
     url_rules: Sequence[URLRule] = _saved((), check.each(check.rule), "what to do with matching URLs")
     filters: Sequence[IFilter] = _needed((), check.each(check.having("should_scan")), "objects that veto URLs")
@@ -82,8 +87,8 @@ class CrawlerConfig:
     mode: str = _passing("sequential", check.text, "where the work is done")
     mode_config: Mapping[str, Any] | None = _passing(None, check.optional(check.mapping), "its settings")
 
-    plugins: Sequence[BaseNodePlugin | str] = _needed(
-        (), check.each(check.having("execute", or_name=True)), "added to the default plugins"
+    plugins: Sequence[BaseNodePlugin | str | Mapping[str, Any]] = _needed(
+        (), check.each(check.plugin), "added to the default plugins"
     )
     default_plugins: bool = _saved(True, check.flag, "extract metadata, links and text")
     middleware: Sequence[BaseMiddleware] = _needed((), check.each(check.having("process")), "added to the defaults")
@@ -126,11 +131,19 @@ class CrawlerConfig:
         saved, needed = {}, []
         for name, value in self.options().items():
             kept = self.__dataclass_fields__[name].metadata["kept"]
-            if kept == "saved" and (name != "driver" or isinstance(value, str)):
+            if _is_named(name, value) if name in ("driver", "plugins") else kept == "saved":
                 saved[name] = [_plain(item) for item in value] if isinstance(value, tuple) else value
             elif kept != "passing" and value:
                 needed.append(name)
         return saved, needed
+
+
+def _is_named(option: str, value: Any) -> bool:
+    """Whether a driver or plugins are given as data that is safe to store, and to act on when read back."""
+    if option == "driver":
+        return isinstance(value, str)
+    names = [each.get("name") if isinstance(each, dict) and is_plain(each) else each for each in value]
+    return all(name in BUILT_IN_PLUGINS for name in names)
 
 
 def _plain(item: object) -> object:

@@ -71,6 +71,13 @@ def having(method: str, or_name: bool = False) -> Check:
     return check
 
 
+def plugin(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        _require(isinstance(value.get("name"), str), 'named, as in {"name": "phones", "region": "UA"}')
+        return dict(value)
+    return having("execute", or_name=True)(value)
+
+
 def subclass(of: str) -> Check:
     def check(value: Any) -> Any:
         _require(isinstance(value, type) and issubclass(value, default(of)), f"a subclass of {default(of).__name__}")
