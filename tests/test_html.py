@@ -93,8 +93,8 @@ def test_an_edge_is_nofollow_only_if_every_link_is():
         "/b": set(),
         "/c": set(),
         "/e": {"nofollow", "pagination"},
-        "/f": {"canonical", "head_only"},
-        "/g": {"alternate", "head_only"},
+        "/f": {"canonical", "unclickable"},
+        "/g": {"alternate", "unclickable"},
     }
 
 

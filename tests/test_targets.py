@@ -99,7 +99,10 @@ def test_a_bad_option(serve, options, complaint):
         ({"/": html("%PDF", "application/pdf")}, "application/pdf, not HTML"),
         ({"/": redirect("/gone")}, "which redirects to .*/gone: it answered 404"),
         ({"/": redirect("/")}, "redirect loop"),
-        ({"/robots.txt": robots("User-agent: *\nDisallow: /")}, "robots.txt forbids it; .* respect_robots"),
+        (
+            {"/robots.txt": robots("User-agent: *\nDisallow: /")},
+            r"robots.txt forbids it \(Disallow: /\); .* respect_robots",
+        ),
     ],
     ids=range(6),
 )

@@ -4,10 +4,9 @@ from collections import Counter
 from typing import Any
 
 from graph_crawler.api.cli.output import count
-from graph_crawler.application.use_cases.crawling.node_scanner import SHELL
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.value_objects.links import row_targets
-from graph_crawler.domain.value_objects.outcome import Outcome, StopReason
+from graph_crawler.domain.value_objects.outcome import SHELL, Outcome, StopReason
 
 _SHOWN = 5
 _ENDINGS = {

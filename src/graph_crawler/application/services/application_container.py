@@ -15,7 +15,7 @@ from graph_crawler.application.services.driver_factory import create_driver
 from graph_crawler.application.services.fingerprint import scan_fingerprint
 from graph_crawler.application.services.keyword_factory import KeywordFactory
 from graph_crawler.application.services.modes import MODES, Workplace
-from graph_crawler.application.services.plugin_factory import create_plugin, with_defaults
+from graph_crawler.application.services.plugin_factory import create_plugin, default_plugins, with_defaults
 from graph_crawler.application.services.storage_factory import create_storage
 from graph_crawler.application.services.targets import Start, read_targets
 from graph_crawler.application.use_cases.crawling.awaiting import call_hook
@@ -47,7 +47,6 @@ from graph_crawler.domain.value_objects.host import Hosts
 from graph_crawler.domain.value_objects.outcome import Outcome
 from graph_crawler.domain.value_objects.request import Request
 from graph_crawler.domain.value_objects.response import FetchResponse
-from graph_crawler.extensions.plugins.defaults import get_default_node_plugins
 
 if TYPE_CHECKING:
     from graph_crawler.application.use_cases.crawling.sitemap_reader import SitemapReader
@@ -77,7 +76,7 @@ class ApplicationContainer:
     def from_config(cls, config: CrawlerConfig, storage: IStorage | None = None) -> ApplicationContainer:
         registered = DependencyRegistry.get_plugin_manager()
         plugins = with_defaults(
-            get_default_node_plugins() if config.default_plugins else [],
+            default_plugins(config),
             with_defaults(registered.plugins if registered else [], map(create_plugin, config.plugins)),
         )
         driver = create_driver(config.driver, config.driver_config)
@@ -132,7 +131,9 @@ class ApplicationContainer:
             scheduler.policy.is_file = start.folder.has_file_at
         scheduler.begin(graph, scope, hosts, publish)
         creator = NodeCreator(scheduler, welcoming, make_node, publish) if make_node or welcoming.plugins else None
-        links = LinkProcessor(scheduler, publish, _own_factory(self.edge_factory, graph, "edge_class"))
+        links = LinkProcessor(
+            scheduler, publish, _own_factory(self.edge_factory, graph, "edge_class"), config.check_assets
+        )
 
         needs_bodies = start.folder is not None or reads_bodies(chain)
         workplace = Workplace(config, self.driver, local_scanner, publish, needs_bodies)

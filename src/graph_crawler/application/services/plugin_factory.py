@@ -6,6 +6,9 @@ from typing import Any, ClassVar, TypeVar
 from graph_crawler.application.services.factory_registry import FactoryRegistry, lazily
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError, describe
 from graph_crawler.domain.interfaces.plugin import BaseNodePlugin
+from graph_crawler.domain.value_objects.config import CrawlerConfig
+from graph_crawler.extensions.plugins.defaults import get_default_node_plugins
+from graph_crawler.extensions.plugins.references import AssetsPlugin, EscapesPlugin, FragmentsPlugin
 
 T = TypeVar("T")
 
@@ -43,6 +46,17 @@ def create_plugin(plugin: str | Mapping[str, Any] | BaseNodePlugin) -> BaseNodeP
     if not callable(getattr(made, "execute", None)):
         raise ConfigError(f"{plugin!r} is not a plugin: it has no execute() method")
     return made
+
+
+def default_plugins(config: CrawlerConfig) -> list[BaseNodePlugin]:
+    plugins = get_default_node_plugins() if config.default_plugins else []
+    if config.check_assets:
+        plugins.append(AssetsPlugin())
+    if config.check_fragments:
+        plugins.append(FragmentsPlugin())
+    if config.base_url and config.base_url.count("/") > len("///"):
+        plugins.append(EscapesPlugin({"base_url": config.base_url}))
+    return plugins
 
 
 def find_code(name: str) -> Any:

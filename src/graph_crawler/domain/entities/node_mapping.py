@@ -153,14 +153,8 @@ def store_node(node: Node, table: NodeTable, index: int) -> bool:
     outcome = Outcome(node.outcome)
     depth = NO_DEPTH if node.depth is None else node.depth
     stored = table.page(index)
-    page = Page(
-        **{name: getattr(node, name) for name in SHARED_FIELDS},
-        should_scan=stored.should_scan,
-        extra=extra_fields(node, "node_class"),
-        was_unreachable=stored.was_unreachable,
-        edge_extra=stored.edge_extra,
-        unlinked=stored.unlinked,
-    )
+    shared = {name: getattr(node, name) for name in SHARED_FIELDS}
+    page = msgspec.structs.replace(stored, **shared, extra=extra_fields(node, "node_class"))
     if node.should_scan != (outcome not in NOT_WANTED if stored.should_scan is None else stored.should_scan):
         page.should_scan = node.should_scan
     is_same_page = _surely_equal(page, stored)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from graph_crawler.domain.value_objects.links import Links
@@ -13,9 +14,19 @@ if TYPE_CHECKING:
 class IDocument(Protocol):
     """The one fast parse that the built-in plugins share."""
 
+    @property
+    def tree(self) -> Any:
+        """The turbohtml Document. Others read it too, so leave it as it is."""
+
     def links(self) -> Links: ...
 
-    def metadata(self) -> dict[str, str]: ...
+    def asset_hrefs(self) -> Iterable[str]: ...
+
+    def clickable_hrefs(self) -> list[str]: ...
+
+    def fragment_targets(self) -> list[str]: ...
+
+    def metadata(self) -> dict[str, Any]: ...
 
     def text(self) -> str: ...
 

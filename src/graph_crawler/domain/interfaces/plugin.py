@@ -55,6 +55,8 @@ class NodePluginContext:
         self.text = ""
         self.extracted_links: list[str] = []  # the URLs that the crawl will follow
         self.links = Links()  # their anchor texts and tags
+        self.fragments: dict[str, list[str]] = {}  # with check_fragments: those that it links to, by URL
+        self.ids: list[str] | None = None  # and those that it offers
         self.errors: dict[str, str] = {}  # by plugin name
         self.made_node = node
         self.built_tree = False

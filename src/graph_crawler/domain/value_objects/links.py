@@ -20,20 +20,23 @@ class Tag:
     CANONICAL: Final = 16
     ALTERNATE: Final = 32
     PAGINATION: Final = 64
-    HEAD_ONLY: Final = 128  # named only by a <link>, which no visitor can click
+    UNCLICKABLE: Final = 128  # named only by a <link> or as an asset
     SITEMAP: Final = 256
+    TEMPLATE: Final = 512  # it stands only in menus, sidebars, the header or the footer
+    ASSET: Final = 1024
+    ESCAPING: Final = 2048  # a relative href that leaves base_url
 
 
 TAG_BITS = {name.lower(): bit for name, bit in vars(Tag).items() if name.isupper()}
 # These describe an edge only if they hold for every link behind it.
-_IF_ALL = Tag.NOFOLLOW | Tag.HEAD_ONLY
+_IF_ALL = Tag.NOFOLLOW | Tag.UNCLICKABLE | Tag.TEMPLATE
 
 
 def combine_tags(first: int, second: int) -> int:
-    """The tags of the one edge that stands for two links. A <link> has no say in nofollow."""
+    """The tags of the one edge that stands for two links. What cannot be clicked has no say in the others."""
     common = first & second & _IF_ALL
-    if (first ^ second) & Tag.HEAD_ONLY:
-        common = (second if first & Tag.HEAD_ONLY else first) & Tag.NOFOLLOW
+    if (first ^ second) & Tag.UNCLICKABLE:
+        common = (second if first & Tag.UNCLICKABLE else first) & _IF_ALL
     return common | ((first | second) & ~_IF_ALL)
 
 

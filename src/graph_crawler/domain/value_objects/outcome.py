@@ -27,3 +27,7 @@ class StopReason(StrEnum):
 
 NOT_WANTED = frozenset({Outcome.EXTERNAL, Outcome.EXCLUDED, Outcome.TRAP})
 ASKED_FOR = frozenset({Outcome.FETCHED, Outcome.REDIRECT, Outcome.FAILED})
+
+# Reasons that an analysis must recognise.
+REDIRECT_LOOP = "it is part of a redirect loop"
+SHELL = 'it looks like an empty shell that scripts fill: crawl it with driver="auto"'

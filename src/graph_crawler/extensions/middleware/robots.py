@@ -72,7 +72,7 @@ class RobotsMiddleware(BaseMiddleware):
 def _apply(policy: _Policy, context: MiddlewareContext) -> None:
     refusal = policy.refusal
     if policy.rules and not policy.rules.allows(context.url):
-        refusal = "robots.txt forbids it", Failure.ROBOTS
+        refusal = f"robots.txt forbids it ({policy.rules.rule_against(context.url)})", Failure.ROBOTS
     if refusal:
         context.refuse(*refusal)
         if refusal[1] is Failure.ROBOTS:

@@ -33,3 +33,11 @@ class RobotsRules:
 
     def allows(self, url: str) -> bool:
         return self._parsed.can_fetch(url, "ours")
+
+    def rule_against(self, url: str) -> str:
+        """The line that forbids `url`. protego does not say, so this reads its rules, best match first."""
+        from protego._utils import _quote_path
+
+        group, path = self._parsed._get_matching_rule_set("ours"), _quote_path(url)
+        patterns = (rule.value for rule in (group._rules if group else ()) if rule.value.match(path))
+        return f"Disallow: {next(patterns)._pattern:.200}"

@@ -1,12 +1,17 @@
 """Links, metadata and text from one parse of a page."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from graph_crawler.domain import urls
 from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.limits import MAX_LINK_CHARACTERS, MAX_LINKS
 from graph_crawler.domain.value_objects.links import Links, Tag
 from graph_crawler.domain.value_objects.response import FetchResponse
+from graph_crawler.infrastructure.adapters import html_references
 from graph_crawler.infrastructure.adapters.html_head import Head, label, nofollow_tag
 from graph_crawler.infrastructure.adapters.html_parsing import parse
+from graph_crawler.infrastructure.adapters.html_regions import template_links
 from graph_crawler.infrastructure.adapters.script_signs import is_shell
 
 
@@ -26,8 +31,10 @@ class HtmlDocument:
     def text(self) -> str:
         return self.tree.to_text()
 
-    def metadata(self) -> dict[str, str]:
-        found = self._head.metadata.copy()
+    def metadata(self) -> dict[str, Any]:
+        found: dict[str, Any] = self._head.metadata.copy()
+        if translations := self._head.translations:
+            found["hreflang"] = [[code, self.resolve(href) or ""] for code, href in translations]
         if href := found.get("canonical"):
             found["canonical"] = self.resolve(href) or urls.without_credentials(href)
         return found
@@ -43,15 +50,25 @@ class HtmlDocument:
             links.tags = {url: links.tags.get(url, 0) | Tag.NOFOLLOW for url in links.anchors}
         return links
 
+    def asset_hrefs(self) -> Iterable[str]:
+        return html_references.asset_hrefs(self.tree)
+
+    def clickable_hrefs(self) -> list[str]:
+        return html_references.clickable_hrefs(self.tree)
+
+    def fragment_targets(self) -> list[str]:
+        return html_references.fragment_targets(self.tree)
+
     def is_shell(self) -> bool:
         return not self._is_rendered and is_shell(self.tree)
 
     def _route_links(self) -> Links:
         """To a single-page app, `#/a` is a page of its own. Such links are then hidden from the usual search."""
-        links = Links()
+        links, in_template = Links(), template_links(self.tree)
         for element in self.tree.select('a[href*="#/"], a[href*="#!"]'):
             if url := self.resolve(href := element.attr("href") or ""):
-                links.add(url + urls.route_of(href), label(element), nofollow_tag(element))
+                tags = nofollow_tag(element) | Tag.TEMPLATE * (element in in_template)
+                links.add(url + urls.route_of(href), label(element), tags)
                 del element.attrs["href"]
         return links
 
@@ -59,10 +76,14 @@ class HtmlDocument:
         """This loop sees every link of a site, so it does as little as it can for a repeated one."""
         anchors, resolver = links.anchors, self._resolver
         settled = {""} if self._head.base is None else set()  # hrefs to which another link could add nothing
+        in_template, labelled = template_links(self.tree), set[str]()  # labelled: there, with a text
         characters = 0
         for element in self.tree.iter_elements("a"):
             href = element.attr("href")
             if href is None or (address := href.partition("#")[0]) in settled:
+                continue
+            tags = Tag.TEMPLATE if element in in_template else 0
+            if tags and address in labelled:
                 continue
             url = resolver[address] or self.resolve(href)
             if url is None:
@@ -72,14 +93,16 @@ class HtmlDocument:
             is_simple = len(text) < 50 and len(element) == 1 and len(element[0]) < 2 and "{" not in text
             text = (is_simple and " ".join(text.split())) or label(element)
             if element.attr("rel") and nofollow_tag(element):
-                links.add(url, text, Tag.NOFOLLOW)
+                links.add(url, text, tags | Tag.NOFOLLOW)
             else:
                 if url in anchors:
-                    links.add(url, text)
+                    links.add(url, text, tags)
                 else:
                     anchors[url] = text
+                    if tags:
+                        links.tags[url] = tags
                 if text:
-                    settled.add(address)
+                    (labelled if tags else settled).add(address)
             characters += len(url) + len(text)
             if characters > MAX_LINK_CHARACTERS:
                 break

@@ -23,6 +23,7 @@ class Head:
         self.base: str | None = None
         self.metadata: dict[str, str] = {}
         self.links: list[tuple[str, str, int]] = []  # href, text, tags
+        self.translations: dict[tuple[str, str], None] = {}  # language and href
         self._robots: list[str] = []
         if not self._read_elements(tree):
             tree.remove("template:not([shadowrootmode])")
@@ -76,12 +77,14 @@ class Head:
 
     def _read_link(self, link: Element) -> None:
         for relation in _relations(link):
-            is_translation = relation == "alternate" and link.attr("hreflang")
-            tags = Tag.ALTERNATE if is_translation else _FOLLOWED_RELATIONS.get(relation)
+            language = link.attr("hreflang") if relation == "alternate" else None
+            tags = Tag.ALTERNATE if language else _FOLLOWED_RELATIONS.get(relation)
             if tags and (href := (link.attr("href") or "").strip()):
-                self.links.append((href, "", tags | Tag.HEAD_ONLY))
+                self.links.append((href, "", tags | Tag.UNCLICKABLE))
                 if tags == Tag.CANONICAL:
                     self.metadata.setdefault("canonical", href)
+                elif language:
+                    self.translations[language.strip(), href] = None
 
     def _read_robots_header(self, header: str) -> None:
         """A line may begin with the name of the robot that it is for."""

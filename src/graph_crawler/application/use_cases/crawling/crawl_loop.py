@@ -8,6 +8,7 @@ from graph_crawler.application.use_cases.crawling.parts import CrawlParts
 from graph_crawler.application.use_cases.crawling.tally import Tally
 from graph_crawler.domain.entities.node_mapping import store_node
 from graph_crawler.domain.events.events import EventType
+from graph_crawler.domain.value_objects.outcome import Outcome
 
 
 class CrawlLoop:
@@ -60,7 +61,8 @@ class CrawlLoop:
             for job in await parts.scanner.scan_next(self._fetched):
                 assert job.visit is not None
                 parts.recorder.vet(job.url, job.visit.page)
-                self._tally.add(job.visit.outcome, job.visit.status_code or 0, job.visit.text is not None)
+                if not job.page.check_only:
+                    self._tally.add(job.visit.outcome, job.visit.status_code or 0, job.visit.text is not None)
                 await parts.committer.commit(job.index, job.visit, job.cookie_changes)
                 self.open_jobs -= 1
             self.wake()
@@ -69,7 +71,7 @@ class CrawlLoop:
     def _has_budget(self) -> bool:
         """A job holds a page's slot from dispatch, and gives it back if it was only a redirect."""
         limit = self._parts.config.max_pages
-        return limit is None or self._tally.pages + self.open_jobs < limit
+        return limit is None or self._parts.scheduler.is_checking or self._tally.pages + self.open_jobs < limit
 
     def _has_room(self) -> bool:
         if self.must_end or self.is_paused or self._parts.recorder.is_behind or not self._has_budget():
@@ -87,7 +89,8 @@ class CrawlLoop:
             store_node(node, table, index)
         url, depth = table.urls[index], table.depth(index)
         parts.publish(EventType.NODE_SCAN_STARTED, url=url, depth=depth)
-        return Job(url, depth, table.page(index), node, index, parts.committer.chains.cookie_changes)
+        is_outside = table.outcomes[index] is Outcome.EXTERNAL
+        return Job(url, depth, table.page(index), node, index, parts.committer.chains.cookie_changes, is_outside)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run `work` until `close`. If it raises, the crawl ends with that failure."""

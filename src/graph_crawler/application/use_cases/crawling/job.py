@@ -21,6 +21,7 @@ class Job:
     node: Node | None = None  # only if one has been made already
     index: int = 0
     cookie_changes: int = 0  # in the whole crawl, before its request
+    is_outside: bool = False  # a link to another site, which is only checked
     response: FetchResponse | None = None
     visit: Visit | None = None
 

@@ -17,8 +17,13 @@ class LinkProcessor:
     """Turns a node's links into edges, nodes and depths."""
 
     def __init__(
-        self, scheduler: Scheduler, publish: Publisher, make_edge: "Callable[..., Edge] | None" = None
+        self,
+        scheduler: Scheduler,
+        publish: Publisher,
+        make_edge: "Callable[..., Edge] | None" = None,
+        checks_assets: bool = False,
     ) -> None:
+        self._checks_assets = checks_assets
         self._scheduler = scheduler
         self._graph = scheduler.graph
         self._publish = publish
@@ -33,6 +38,9 @@ class LinkProcessor:
         targets = table.set_links(source, links)
         if unlinked:
             targets += table.intern(unlinked)
+        if self._checks_assets:
+            for index in self._scheduler.checks.note(source, links, known):
+                self._scheduler.reconsider(index)
         if (depth := table.depths[source]) != NO_DEPTH:
             self._scheduler.lower(targets, depth + distance, known)
         return targets

@@ -16,7 +16,7 @@ from graph_crawler.domain.interfaces.parsing import IHashStrategy, ITreeParser
 from graph_crawler.domain.interfaces.plugin import NodePluginContext, NodePluginType
 from graph_crawler.domain.lazy import default
 from graph_crawler.domain.value_objects.links import Links
-from graph_crawler.domain.value_objects.outcome import Outcome
+from graph_crawler.domain.value_objects.outcome import SHELL, Outcome
 from graph_crawler.domain.value_objects.page import Page, Visit, encode_text
 from graph_crawler.domain.value_objects.response import FetchResponse
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from graph_crawler.domain.entities.node import Node
 
 
-SHELL = 'it looks like an empty shell that scripts fill: crawl it with driver="auto"'
 _SHELL_BYTES = 400  # of text; a page with more is not looked at
 _SLICE_SECONDS = 0.02  # the longest that scans keep the event loop from its other work
 
@@ -171,6 +170,7 @@ def _keep_results(context: NodePluginContext, page: Page) -> None:
     _adopt_edits(context)
     page.metadata, page.user_data = context.metadata, context.user_data
     page.can_create_edges = bool(context.can_create_edges)
+    page.fragments, page.ids = context.fragments, context.ids
     page.plugin_errors |= context.errors
     if node := context.made_node:
         page.can_create_edges &= bool(node.can_create_edges)

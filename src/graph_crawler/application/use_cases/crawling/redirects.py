@@ -6,9 +6,9 @@ from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.events.publisher import Publisher
 from graph_crawler.domain.limits import MAX_REDIRECTS
 from graph_crawler.domain.value_objects.links import row_targets
-from graph_crawler.domain.value_objects.outcome import Outcome
+from graph_crawler.domain.value_objects.outcome import REDIRECT_LOOP, Outcome
 
-_LOOP = Verdict(Outcome.FAILED, "it is part of a redirect loop")
+_LOOP = Verdict(Outcome.FAILED, REDIRECT_LOOP)
 _TOO_MANY = Verdict(Outcome.FAILED, f"it lies behind more than {MAX_REDIRECTS} redirects in a row")
 
 

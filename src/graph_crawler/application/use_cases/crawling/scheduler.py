@@ -2,6 +2,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 
 from graph_crawler.application.use_cases.crawling.frontier import Frontier
+from graph_crawler.application.use_cases.crawling.link_checks import LinkChecks
 from graph_crawler.application.use_cases.crawling.scope import Scope, Verdict
 from graph_crawler.application.use_cases.crawling.tally import is_sitemap
 from graph_crawler.application.use_cases.crawling.url_policy import URLPolicy
@@ -52,6 +53,9 @@ class Scheduler:
         """Start afresh, on this graph."""
         self.graph = graph
         self.frontier = Frontier(hosts)
+        self.checks = LinkChecks(graph)
+        self.is_checking = False
+        self._hosts = hosts
         self._table = graph.table
         self._scope = scope
         self._publish = publish
@@ -98,7 +102,7 @@ class Scheduler:
         verdict = None
         if self._scope:
             internal = table.internal[index] = self._scope.is_internal(url)
-            verdict = self._scope.refusal(url, depth, internal)
+            verdict = None if internal and index in self.checks.nodes else self._scope.refusal(url, depth, internal)
         verdict = verdict or (_TOO_LONG if len(url) > MAX_URL_LENGTH else self.policy.refusal(url, rule, not depth))
         if not verdict and depth and self.policy.logs_out(url, anchor_text, rule):
             verdict, page = _LOGS_OUT, table.page(index)
@@ -117,6 +121,10 @@ class Scheduler:
         table = self._table
         url, depth = table.urls[index], table.depths[index]
         if table.outcomes[index] is Outcome.PENDING:
+            if index in self.checks.nodes:
+                if self.is_checking:
+                    self.frontier.push(index, urls.authority_of(url), 0, 0)
+                return self.is_checking
             if self._max_depth is None or depth <= self._max_depth or depth == NO_DEPTH:
                 priority = table.page(index).priority if table.has_page(index) else 0
                 self.frontier.push(index, urls.authority_of(url), depth, priority)
@@ -128,14 +136,27 @@ class Scheduler:
             self._publish(event, url=url, reason=table.reasons[index])
         return False
 
+    def begin_checks(self, outside_too: bool) -> None:
+        """Queue assets and outside links in place of any pages that are left."""
+        self.frontier, self.is_checking = Frontier(self._hosts), True
+        for index in self.checks.due(outside_too):
+            self.frontier.push(index, urls.authority_of(self._table.urls[index]), 0, 0)
+
     def reopen(self, index: int) -> None:
         self.set_verdict(index, WANTED)
         self.enqueue(index)
 
     def reconsider(self, index: int) -> None:
         """Judge a node again, as its depth or the options have changed. A plugin's word stands."""
-        said = self._table.page(index).should_scan
-        if said is None:
+        page = self._table.page(index)
+        if page.fetched_at and self._table.outcomes[index] is Outcome.EXTERNAL:  # checked, and its reason says how
+            reason = self._table.reasons[index]
+            self.classify(index)
+            if self._table.outcomes[index] is Outcome.EXTERNAL:
+                self._table.set_reason(index, reason)
+            else:
+                self.checks.mark(index, False)
+        elif (said := page.should_scan) is None:
             self.classify(index)
         elif said:
             self.set_verdict(index, WANTED)

@@ -23,7 +23,7 @@ class GraphSpider:
         self._container = container
         self._event_loop: asyncio.AbstractEventLoop | None = None
         self._stop_reason: StopReason | None = None
-        self._is_paused = False
+        self._is_paused = self._pages_are_left = False
 
     async def crawl(self, start_url: Targets) -> Graph:
         async with self._container.assemble(start_url, self.mode) as parts:
@@ -114,9 +114,13 @@ class GraphSpider:
         if not self._has_work_left():
             await parts.committer.seed(parts.unlinked_urls(), depth=None)
             await loop.run()
+        if parts.config.check_assets or parts.config.check_external:
+            self._pages_are_left = self._has_work_left()
+            parts.scheduler.begin_checks(parts.config.check_external)
+            await loop.run()
 
     def _has_work_left(self) -> bool:
-        return not self._parts.scheduler.is_empty()
+        return self._pages_are_left or not self._parts.scheduler.is_empty()
 
     def _start_failure(self) -> StartFailed:
         return start_failure(self._parts.graph)

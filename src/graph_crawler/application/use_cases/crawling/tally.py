@@ -46,7 +46,9 @@ def is_sitemap(table: NodeTable, index: int) -> bool:
 
 
 def _used_a_slot(table: NodeTable, index: int) -> bool:
-    """A sitemap does not, nor a hop of a redirect loop, nor a URL that failed without a request."""
+    """A sitemap or asset does not, nor a hop of a redirect loop, nor a URL that failed without a request."""
+    if table.may_have(index, "check_only"):
+        return False
     if table.outcomes[index] is Outcome.FAILED:
         page = table.page(index)
         if table.rows[index] or not page.fetched_at or page.was_unreachable:
