@@ -18,6 +18,7 @@ from graph_crawler.infrastructure.child_process import ChildLost, ChildProcess, 
 
 _BATCHES_PER_PROCESS = 2  # one being scanned, and one waiting
 _BATCH_SECONDS = 0.02
+_WAITING_BATCH_SECONDS = 0.25  # of CPU: waits overlap, but a batch of heavy pages must not run into page_timeout
 _MAX_BATCH = 32
 _TEARDOWN_SECONDS = 30.0
 
@@ -38,8 +39,8 @@ class ProcessScanner:
         self._start_method = _choose_start_method(start_method)
         self._page_timeout = page_timeout
         self._count = processes or _usable_cores()
-        self._waits = scanner.slots > 1  # its plugins await, so a process can take many pages at once
-        self._batch_size = _MAX_BATCH if self._waits else 1
+        waits = scanner.slots > 1  # its plugins await, so a process can take many pages at once
+        self._batch_size, self._batch_seconds = (4, _WAITING_BATCH_SECONDS) if waits else (1, _BATCH_SECONDS)
         self._children: dict[int, ChildProcess] = {}
         self._locks = [asyncio.Lock() for _ in range(self._count + 1)]  # the last process is for suspects
         self._suspects = asyncio.Lock()
@@ -84,8 +85,8 @@ class ProcessScanner:
             raise ChildLost(f"what its plugins found cannot be read back: {describe(error)}") from error
         for job, visit in zip(jobs, visits, strict=True):
             job.visit, job.response = visit, None
-        if not self._waits:
-            self._batch_size = max(1, min(int(_BATCH_SECONDS * len(jobs) / seconds), 2 * self._batch_size, _MAX_BATCH))
+        fitting = int(self._batch_seconds * len(jobs) / max(seconds, 1e-6))
+        self._batch_size = max(1, min(fitting, 2 * self._batch_size, _MAX_BATCH))
 
     async def _scan_suspect(self, job: Job) -> None:
         """A process was lost with this page on board. Alone in another, it shows whether it was to blame."""

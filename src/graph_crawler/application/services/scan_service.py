@@ -2,7 +2,7 @@
 
 import asyncio
 import pickle
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 from graph_crawler.application.use_cases.crawling.job import Job
@@ -21,13 +21,14 @@ class ScanService:
     async def answer(self, request: list[bytes]) -> bytes:
         if self._scanner is None:
             return await self._set_up(request[0])
-        began, jobs = perf_counter(), list(map(_job, pickle.loads(request[0]), request[1:]))
+        clock = process_time if self._scanner.slots > 1 else perf_counter
+        began, jobs = clock(), list(map(_job, pickle.loads(request[0]), request[1:]))
         if self._scanner.slots > 1:
             await asyncio.gather(*map(self._scanner.finish, jobs))
         else:
             for job in jobs:
                 await self._scanner.finish(job)
-        results = [job.visit for job in jobs], perf_counter() - began
+        results = [job.visit for job in jobs], clock() - began
         try:
             return dumps(results)
         except Exception:
