@@ -18,6 +18,7 @@ class Part(Struct):
 
     name: str
     state: Any = None  # the attributes of an instance; None for the class or function itself
+    functions: dict[str, str] = {}  # the attributes that hold a function, by its name
 
 
 class Recipe(Struct):

@@ -25,19 +25,25 @@ def to_part(value: Any) -> Part | None:
     if value is None:
         return None
     is_code = isinstance(value, type | FunctionType)
-    name = name_of(value if is_code else type(value))
-    if name.startswith("__main__:") or "<" in name:
-        raise ConfigError(f"workers cannot import {name}: define it at the top of a module that they have installed")
+    name = _importable_name(value if is_code else type(value))
     if is_code:
         return Part(name)
     slots = {slot: getattr(value, slot) for slot in copyreg._slotnames(type(value)) if hasattr(value, slot)}  # type: ignore[attr-defined]
     state = getattr(value, "__dict__", {}) | slots
+    functions = {key: _importable_name(state.pop(key)) for key in list(state) if isinstance(state[key], FunctionType)}
     for attribute, held in state.items():
         if (kind := _unsendable_type(held)) is not None:
             raise ConfigError(
                 f"{name}.{attribute} holds a {kind.__name__}, which cannot be sent to workers: make it in setup()"
             )
-    return Part(name, to_json(state, name))
+    return Part(name, to_json(state, name), functions)
+
+
+def _importable_name(code: type | FunctionType) -> str:
+    name = name_of(code)
+    if name.startswith("__main__:") or "<" in name:
+        raise ConfigError(f"workers cannot import {name}: define it at the top of a module that they have installed")
+    return name
 
 
 def _unsendable_type(value: Any) -> type | None:
@@ -65,7 +71,8 @@ class Allowed:
         if part.state is None:
             return code
         instance = code.__new__(code)
-        for attribute, value in from_json(part.state).items():
+        functions = {attribute: self.build(Part(name)) for attribute, name in part.functions.items()}
+        for attribute, value in (from_json(part.state) | functions).items():
             object.__setattr__(instance, attribute, value)
         return instance
 
