@@ -22,3 +22,56 @@ FIRST = {
     "How do I split a web address into its host, path and query?": "library/urllib.parse.html",
     "What is the average and the spread of a list of numbers?": "library/statistics.html",
 }
+
+# Written after the first had been scored, as a check on that score.
+SECOND = {
+    "How do I give my script options that can be typed after its name?": "library/argparse.html",
+    "How many days are there between two dates?": "library/datetime.html",
+    "How do I find all files whose names match a wildcard?": "library/glob.html",
+    "How can I ask for a password without showing it on the screen?": "library/getpass.html",
+    "How do I keep tables in a single file and query them without a server?": "library/sqlite3.html",
+    "How do I make an identifier that is unique across machines?": "library/uuid.html",
+    "How can I duplicate a nested list so that changing one leaves the other alone?": "library/copy.html",
+    "How do I read settings from an INI file?": "library/configparser.html",
+    "How can I use all of my processor's cores?": "library/multiprocessing.html",
+    "How do I always get the smallest item out of a growing collection quickly?": "library/heapq.html",
+    "How do I get every possible ordering of a few items?": "library/itertools.html",
+    "How can I do something when the user presses Ctrl-C or the process is told to stop?": "library/signal.html",
+    "How do I open a link in the user's browser?": "library/webbrowser.html",
+    "How can I find out where my program's memory is going?": "library/tracemalloc.html",
+    "How do I check whether an IP belongs to a subnet?": "library/ipaddress.html",
+    "How do I turn binary data into letters that are safe to put in text?": "library/base64.html",
+    "How can a child draw shapes on the screen with simple commands?": "library/turtle.html",
+    "How do I order a list of records by one field and then another?": "howto/sorting.html",
+    "How do I check that the examples in my documentation still work?": "library/doctest.html",
+    "How do I define a fixed set of named constants?": "library/enum.html",
+}
+
+# The first ten, asked of the English pages in other languages.
+_FIRST_PAGES = list(FIRST.values())[:10]
+_GERMAN = [
+    "Wie lese ich eine Tabelle, die als kommagetrennte Werte gespeichert ist?",
+    "Wie starte ich ein anderes Programm und fange seine Ausgabe ab?",
+    "Wie kopiere ich einen ganzen Ordner mit allem, was darin ist?",
+    "Ich brauche eine Hilfsdatei, die gelöscht wird, wenn ich fertig bin",
+    "Wie mische ich eine Liste oder wähle zufällig ein Element?",
+    "Wie addiere ich Geldbeträge ohne Rundungsfehler?",
+    "Wie halte ich die installierten Pakete jedes Projekts getrennt?",
+    "Wie finde ich heraus, welche Funktionen mein Programm langsam machen?",
+    "Wie gehe ich meinen Code schrittweise durch und halte an einer bestimmten Zeile an?",
+    "Wie verschicke ich eine E-Mail aus einem Skript?",
+]
+_UKRAINIAN = [
+    "Як прочитати таблицю, збережену як значення, розділені комами?",
+    "Як запустити іншу програму й перехопити те, що вона виводить?",
+    "Як скопіювати цілу теку з усім її вмістом?",
+    "Мені потрібен робочий файл, який видалиться, коли я закінчу",
+    "Як перемішати список або вибрати елемент навмання?",
+    "Як додавати гроші без помилок округлення?",
+    "Як тримати встановлені пакети кожного проєкту окремо?",
+    "Як дізнатися, які функції сповільнюють мою програму?",
+    "Як виконувати код покроково й зупинитися на певному рядку?",
+    "Як надіслати електронного листа зі скрипта?",
+]
+GERMAN = dict(zip(_GERMAN, _FIRST_PAGES, strict=True))
+UKRAINIAN = dict(zip(_UKRAINIAN, _FIRST_PAGES, strict=True))
