@@ -17,6 +17,13 @@ from graph_crawler.application.services.storage_factory import (
 )
 from graph_crawler.application.services.storage_factory import register_storage as register_storage
 from graph_crawler.application.services.worker_session import run_worker as run_worker
+from graph_crawler.application.use_cases.analysis.explanation import explain as explain
+from graph_crawler.application.use_cases.analysis.ranking import buried as buried
+from graph_crawler.application.use_cases.analysis.ranking import components as components
+from graph_crawler.application.use_cases.analysis.ranking import gateways as gateways
+from graph_crawler.application.use_cases.analysis.ranking import pagerank as pagerank
+from graph_crawler.application.use_cases.analysis.ranking import rank as rank
+from graph_crawler.application.use_cases.analysis.what_if import what_if as what_if
 from graph_crawler.application.use_cases.crawling.celery_batch_spider import CeleryBatchSpider as CeleryBatchSpider
 from graph_crawler.application.use_cases.crawling.link_processor import LinkProcessor as LinkProcessor
 from graph_crawler.application.use_cases.crawling.middleware_chain import MiddlewareChain as MiddlewareChain
@@ -47,6 +54,7 @@ from graph_crawler.domain.errors import GraphCrawlerError as GraphCrawlerError
 from graph_crawler.domain.errors import PageRejected as PageRejected
 from graph_crawler.domain.errors import StartFailed as StartFailed
 from graph_crawler.domain.errors import StorageError as StorageError
+from graph_crawler.domain.errors import UnknownPage as UnknownPage
 from graph_crawler.domain.errors import WorkersUnavailable as WorkersUnavailable
 from graph_crawler.domain.events.event_bus import EventBus as EventBus
 from graph_crawler.domain.events.events import CrawlerEvent as CrawlerEvent

@@ -24,6 +24,10 @@ class MissingExtra(ConfigError):
         super().__init__(f"{feature} needs an extra: run pip install '.[{extra}]' in the project's folder")
 
 
+class UnknownPage(ConfigError):
+    """A question names a URL that the crawl never met."""
+
+
 class StartFailed(GraphCrawlerError):
     """No start URL gave a page. `graph` holds what was learnt."""
 

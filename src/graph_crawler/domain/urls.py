@@ -100,6 +100,11 @@ def folder_of(url: str) -> str:
     return url[: url.partition("#")[0].partition("?")[0].rindex("/") + 1]
 
 
+def path_under(root: str, url: str) -> str:
+    """`/a` for `root` + `a`. Any other URL stays whole."""
+    return url[len(root) - 1 :] if root and url.startswith(root) else url
+
+
 def with_https_upgrade(origin: str) -> set[str]:
     return {origin, origin.replace("http://", "https://", 1)}
 

@@ -13,40 +13,31 @@ from typing import TYPE_CHECKING, Any
 import graph_crawler
 from graph_crawler.api.cli import crawl_options
 from graph_crawler.api.cli.output import ExitCode, print_json, print_lines
+from graph_crawler.api.cli.saved_crawl import SAVED, new_command, open_crawl
 from graph_crawler.domain.errors import ConfigError
 
 if TYPE_CHECKING:
     from graph_crawler.domain.entities.graph import Graph
 
-_SAVED = "a .db or .json file, or a postgresql:// or mongodb:// URL"
-
 
 def add_to(commands: Any) -> None:
-    crawl = _command(commands, "crawl", "crawl a site and save its graph", _crawl)
+    crawl = new_command(commands, "crawl", "crawl a site and save its graph", _crawl)
     crawl.usage = "%(prog)s TARGET [TARGET ...] [-o FILE] [options]"
     crawl.add_argument("targets", nargs="+", metavar="TARGET", help="a URL, a bare host, or a folder of built HTML")
-    crawl.add_argument("-o", "--output", metavar="FILE", help=f"{_SAVED} (default: a new .db file)")
+    crawl.add_argument("-o", "--output", metavar="FILE", help=f"{SAVED} (default: a new .db file)")
     crawl.add_argument("--overwrite", action="store_true", help="replace the crawl that is saved there")
     crawl.add_argument("--resume", action="store_true", help="continue the crawl that is saved there, if any")
     crawl.add_argument("--storage", metavar="NAME", default=argparse.SUPPRESS, help="a storage, in place of -o")
     crawl.add_argument("--storage-config", **crawl_options.SETTINGS, default=argparse.SUPPRESS, help="its settings")
     crawl_options.add_to(crawl)
 
-    resume = _command(commands, "resume", "continue a crawl that was stopped, killed or limited", _resume)
+    resume = new_command(commands, "resume", "continue a crawl that was stopped, killed or limited", _resume)
     resume.usage = "%(prog)s FILE [options]"
-    resume.add_argument("file", metavar="FILE", help=_SAVED)
+    resume.add_argument("file", metavar="FILE", help=SAVED)
     crawl_options.add_to(resume)
 
-    info = _command(commands, "info", "describe a saved crawl, even while it is being written", _info)
-    info.add_argument("file", metavar="FILE", help=_SAVED)
-
-
-def _command(commands: Any, name: str, about: str, run: Any) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(name, help=about, description=f"{about.capitalize()}.")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.add_argument("--name", help="the crawl's name in a database")
-    parser.set_defaults(run=run)
-    return parser
+    info = new_command(commands, "info", "describe a saved crawl, even while it is being written", _info)
+    info.add_argument("file", metavar="FILE", help=SAVED)
 
 
 def _crawl(arguments: argparse.Namespace) -> int:
@@ -64,7 +55,7 @@ def _resume(arguments: argparse.Namespace) -> int:
     from graph_crawler.application.services.stored_crawl import restored_options
 
     options = crawl_options.read(arguments)
-    info = graph_crawler.load(arguments.file, name=arguments.name).info
+    info = open_crawl(arguments).info
     if not info.targets:
         raise ConfigError("that graph was not made by one crawl, so there is nothing to resume")
     if "url_rules" in options:  # added to the stored ones, so that what was excluded stays so
@@ -73,7 +64,7 @@ def _resume(arguments: argparse.Namespace) -> int:
 
 
 def _info(arguments: argparse.Namespace) -> int:
-    _report(graph_crawler.load(arguments.file, name=arguments.name), arguments.file, arguments)
+    _report(open_crawl(arguments), arguments.file, arguments)
     return ExitCode.DONE
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
-from graph_crawler.api.cli import crawl_commands, worker_command
+from graph_crawler.api.cli import crawl_commands, question_commands, worker_command
 from graph_crawler.api.cli.output import ExitCode, printable
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError
 from graph_crawler.domain.version import __version__
@@ -33,11 +33,12 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="graph-crawler",
         description="Crawl a website into a graph of pages and links.",
-        epilog="Exit codes: 0 done, 2 wrong usage, 3 could not do the job, 130 interrupted.",
+        epilog="Exit codes: 0 done, 1 findings, 2 wrong usage, 3 could not do the job, 130 interrupted.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     crawl_commands.add_to(commands)
+    question_commands.add_to(commands)
     worker_command.add_to(commands)
     return parser
 

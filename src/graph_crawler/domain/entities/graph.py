@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
+from itertools import chain
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -79,6 +80,14 @@ class Graph:
     def stop_reason(self) -> StopReason | None:
         """Why the crawl ended. None for a graph that no finished crawl made."""
         return self.info.stop_reason
+
+    @property
+    def root_url(self) -> str:
+        """What the site's paths are relative to: `base_url`, or else the origin where the crawl landed."""
+        table = self.table
+        landed = (url for index, url in enumerate(table.urls) if table.text_ticket(index) is not None)
+        first = next(chain(landed, self.info.start_urls, table.urls), None)
+        return self.info.options.get("base_url") or (urls.origin_of(first) + "/" if first else "")
 
     @property
     def nodes(self) -> NodesById:

@@ -140,6 +140,9 @@ class NodeTable:
         held = self._pages[index]
         return held is not None and (isinstance(held, Page) or f'"{field}":'.encode() in self.shelf.get(held))
 
+    def scanned(self) -> list[bool]:
+        return [ticket is not None for ticket in self._texts]
+
     def text_ticket(self, index: int) -> Ticket | None:
         return self._texts[index]
 
