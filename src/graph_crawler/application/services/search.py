@@ -53,9 +53,11 @@ def search(
         scores = blend(meaning, scores) if passages else scores
 
     def result(row: int) -> SearchResult:
-        passage = (table.text(pages[row]) or b"")[slice(*passages.get(row, (0, None)))].decode(errors="replace")
+        text = table.text(pages[row]) or b""
+        start, end = passages.get(row, (0, len(text)))
+        rest, passage = (part.decode(errors="replace") for part in (text[start:], text[start:end]))
         score = round(float(scores[row]), 4)
-        return SearchResult(table.urls[pages[row]], titles[row], score, snippet(passage, terms, weights))
+        return SearchResult(table.urls[pages[row]], titles[row], score, snippet(rest, len(passage), terms, weights))
 
     # Ties go by URL, since the order of the table differs from crawl to crawl.
     found = np.flatnonzero(is_shown & (scores > 0)).tolist()

@@ -4,6 +4,10 @@ import unicodedata
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
+
+Codes = NDArray[np.uint32]
+BREAK = "\1"  # between the texts that are folded together
 
 # Scripts in which spaces do not divide words, or a word's particles.
 UNSPACED = regex.compile(
@@ -20,23 +24,41 @@ _WITHOUT_STROKES = str.maketrans("łøđı", "lodi")
 
 # What each code point folds to, learnt on first sight. 0 if not known yet, or if it is not one character.
 _TABLE = np.zeros(0x110000, np.uint32)
+_TABLE[ord(BREAK)] = ord(BREAK)
 
 
-def fold(text: str) -> str:
-    """Its words, each with a space before and after."""
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    folded = _TABLE.take(codes)
-    if not folded.all():
-        for code in np.unique(codes[folded == 0]).tolist():
-            if len(plain := _fold_character(chr(code))) == 1:
-                _TABLE[code] = ord(plain)
-            else:
-                text = text.replace(chr(code), plain)
-        return fold(text)
-    words = str(folded.data, "utf-32-le")
+def words_of(text: str) -> list[str]:
+    return _text(fold([text])).replace(BREAK, " ").split()
+
+
+def fold(texts: list[str]) -> Codes:
+    """The texts' words as code points. Each word has a space before and after, and each text a BREAK after."""
+    folded = _translate("".join(f" {text.replace(BREAK, ' ')} {BREAK}" for text in texts))
     if folded.max(initial=0) >= _FIRST_UNSPACED:
-        words = " ".join(UNSPACED.split(words))
-    return f" {words} "
+        return codes_of(" ".join(UNSPACED.split(_text(folded))))
+    return folded
+
+
+def codes_of(text: str) -> Codes:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _text(codes: Codes) -> str:
+    return str(codes.data, "utf-32-le")
+
+
+def _translate(text: str) -> Codes:
+    """Many times faster than `str.translate`."""
+    codes = codes_of(text)
+    folded = _TABLE.take(codes)
+    if folded.all():
+        return folded
+    for code in np.unique(codes[folded == 0]).tolist():
+        if len(plain := _fold_character(chr(code))) == 1:
+            _TABLE[code] = ord(plain)
+        else:
+            text = text.replace(chr(code), plain)
+    return _translate(text)
 
 
 def _fold_character(character: str) -> str:

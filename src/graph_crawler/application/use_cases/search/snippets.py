@@ -10,25 +10,21 @@ from graph_crawler.application.use_cases.search.terms import Query
 
 SNIPPET_CHARACTERS = 200
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s|(?<=[。！？])")
-_BLOCK = 4000
 _PROSE_CHARACTERS = 80
+_MOST_BLOCKS, _BLOCK_CHARACTERS = 5, 4000  # of a long page, only the best blocks are read by the sentence
 
 
-def snippet(text: str, query: Query, weights: Scores) -> str:
-    """It starts at the sentence with the most of the query. Prose beats a menu entry or heading that repeats it."""
+def snippet(text: str, end: int, query: Query, weights: Scores) -> str:
+    """From the sentence before `end` that has the most of the query. Prose beats a menu entry that repeats it."""
 
-    def worth(piece: str) -> float:
-        return float(np.minimum(query.count_in(piece), 1) @ weights)
+    def worth(cuts: list[tuple[int, int]]) -> Scores:
+        return (query.count_in([text[start:stop] for start, stop in cuts]) > 0) @ weights
 
-    # Of a long page, only the blocks with the most of the query are read by the sentence.
-    blocks = sorted(_cuts(text, 0, len(text), _BLOCK), key=lambda cut: -worth(text[slice(*cut)]))[:5]
-    starts = [start for block in sorted(blocks) for start in _sentences(text, *block)]
-    best = max(
-        starts,
-        key=lambda cut: (worth(text[slice(*cut)]) + 0.01) * min(cut[1] - cut[0] + 20, _PROSE_CHARACTERS + 20),
-        default=(0, 0),
-    )
-    return _shortened(text[best[0] :])
+    blocks = list(_cuts(text, 0, end, _BLOCK_CHARACTERS))
+    best_blocks = sorted(np.argsort(-worth(blocks), kind="stable")[:_MOST_BLOCKS])
+    sentences = [cut for block in best_blocks for cut in _sentences(text, *blocks[block])] or [(0, 0)]
+    fullness = [20 + min(stop - start, _PROSE_CHARACTERS) for start, stop in sentences]
+    return _shortened(text[sentences[np.argmax((worth(sentences) + 0.01) * fullness)][0] :])
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -4,9 +4,11 @@ import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
-from graph_crawler.application.use_cases.search.folding import UNSPACED, fold
+from graph_crawler.application.use_cases.search.folding import BREAK, UNSPACED, codes_of, fold, words_of
 
 _AROUND_A_WORD = regex.compile(r"""^[\p{Pi}"'(¿¡„]+|[\p{Pf}"'“).,;:?!。？！]+$""")
 _SYMBOL = regex.compile(r"[^\p{L}\p{N}\p{M}]")
@@ -16,7 +18,6 @@ _PAIR_WEIGHT = 0.5
 class Term(NamedTuple):
     needle: str
     weight: float = 1.0
-    needs: tuple[str, ...] = ()  # earlier needles; where one of them is missing, this one need not be looked for
     is_verbatim: bool = False  # it is looked for in the text as written, and not in the folded one
 
 
@@ -25,34 +26,35 @@ class Query:
 
     def __init__(self, text: str) -> None:
         text = unicodedata.normalize("NFC", text)
-        words = fold(text).split()
+        words = words_of(text)
         terms = [term for word in words for term in (_character_pairs(word) if UNSPACED.match(word) else _forms(word))]
         terms += [
-            Term(f" {first} {second} ", _PAIR_WEIGHT, (f" {first} ", f" {second} "))
+            Term(f" {first} {second} ", _PAIR_WEIGHT)
             for first, second in pairwise(words)
             if not UNSPACED.search(first + second)
         ]
         for typed in text.lower().split():  # C++, __init__ and := are more than their letters
             if _SYMBOL.search(core := _AROUND_A_WORD.sub("", typed) or typed) and not UNSPACED.search(core):
-                needs = tuple(f" {word} " for word in fold(core).split())
-                terms.append(Term(core, needs=needs, is_verbatim=True))
-        unique: dict[str, Term] = {}
-        for term in terms:
-            unique.setdefault(term.needle, term)
-        self.terms = list(unique.values())
+                terms.append(Term(core, is_verbatim=True))
+        self.terms = list(dict.fromkeys(terms))
 
-    def count_in(self, text: str) -> list[int]:
-        """How often each term occurs."""
-        folded, lowered = fold(text), None
-        counts: dict[str, int] = {}
-        for needle, _, needs, is_verbatim in self.terms:
-            if not all(map(counts.get, needs)):
-                counts[needle] = 0
-            elif is_verbatim:
-                counts[needle] = (lowered := lowered or text.lower()).count(needle)
-            else:
-                counts[needle] = folded.count(needle)
-        return list(counts.values())
+    def count_in(self, texts: list[str]) -> NDArray[np.uint32]:
+        """How often each term occurs, by text and term. The texts are searched as one array."""
+        counts = np.zeros((len(texts), len(self.terms)), np.uint32)
+        codes = fold(texts)
+        breaks = np.flatnonzero(codes == ord(BREAK))
+        spaces = np.flatnonzero(codes == ord(" "))
+        initials = codes[1:].take(spaces)
+        for column, term in enumerate(self.terms):
+            if term.is_verbatim:
+                counts[:, column] = [text.lower().count(term.needle) for text in texts]
+                continue
+            needle = codes_of(term.needle)
+            found = spaces[initials == needle[1]] if term.needle[0] == " " else np.flatnonzero(codes == needle[0])
+            for offset in range(1, len(needle)):  # no needle holds a BREAK, so none runs past the end
+                found = found[codes[offset:][found] == needle[offset]]
+            counts[:, column] = np.bincount(np.searchsorted(breaks, found), minlength=len(texts))
+        return counts
 
 
 def _forms(word: str) -> list[Term]:
@@ -60,7 +62,7 @@ def _forms(word: str) -> list[Term]:
     if len(word) < 4 or not word.isalpha():
         return [Term(f" {word} ", 2.0)]
     stem = " " + word[: max(len(word) - 3, 4 if word.isascii() or len(word) > 4 else 3)]
-    return [Term(stem), Term(f" {word} ", needs=(stem,))]
+    return [Term(stem), Term(f" {word} ")]
 
 
 def _character_pairs(run: str) -> list[Term]:
