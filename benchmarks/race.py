@@ -8,7 +8,7 @@ from benchmarks.timing import ROOT, compare, ours
 
 PEERS = ROOT / "benchmarks/peers"
 PYTHON_PEERS = {"scrapling": "scrapling[fetchers]~=0.5.0", "scrapy": "scrapy~=2.20.0"}
-REQUIREMENTS = PYTHON_PEERS | {"crawlee": "crawlee[playwright]~=1.11.0"}
+REQUIREMENTS = PYTHON_PEERS | {"crawlee": "crawlee[playwright]~=1.11.0", "crawl4ai": "crawl4ai~=0.9.0"}
 SPIDER = [f"@spider-rs/spider-rs{platform}@0.0.157" for platform in ("", "-linux-x64-gnu")]
 
 

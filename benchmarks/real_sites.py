@@ -17,6 +17,13 @@ PACKAGES = {
     "postgres": ("postgresql-doc-15", "postgresql-doc-15/html"),
     "django": ("python-django-doc", "python-django-doc/html"),
     "sqlite": ("sqlite3-doc", "sqlite3"),
+    "attrs": ("python-attr-doc", "python-attr-doc/html"),
+    "cargo": ("cargo-doc", "cargo/doc"),
+    "flask": ("python-flask-doc", "python-flask-doc/html"),
+    "markdown": ("python-markdown-doc", "python-markdown-doc/docs"),
+    "mkdocs": ("mkdocs-doc", "mkdocs/html"),
+    "node": ("nodejs-doc", "nodejs/api"),
+    "scrapy": ("python-scrapy-doc", "python-scrapy-doc/html"),
 }
 
 

@@ -1,0 +1,60 @@
+"""A pipe table is a plain grid of one-line cells. Each HTML table becomes one, or else a run of blocks."""
+
+from turbohtml import Element
+
+_NEEDS_LINES = "table, pre, h1, h2, h3"
+_WIDEST = 64  # columns that spans may make; it keeps the filling linear
+_LONGEST_CELL = 2000  # characters, past which a cell of several blocks is a column of the page
+
+
+def tidy_tables(content: Element) -> None:
+    for table in content.select("table"):
+        rows = [_children(row, "td", "th") for part in _parts(table) for row in _children(part, "tr")]
+        if caption := next(iter(_children(table, "caption")), None):
+            caption.tag = "p"
+            table.insert_before(caption)
+        if _is_layout(table, rows):
+            for part in _parts(table):
+                for element in (part, *_children(part, "tr")):
+                    element.tag = "div"
+            for cell in (cell for row in rows for cell in row):
+                cell.tag = "div"
+        elif table.select_one("[colspan], [rowspan]"):
+            _fill_spans(rows)
+
+
+def _children(parent: Element, *tags: str) -> list[Element]:
+    return [child for child in parent if isinstance(child, Element) and child.tag in tags]
+
+
+def _parts(table: Element) -> list[Element]:
+    return [table, *_children(table, "thead", "tbody", "tfoot")]
+
+
+def _is_layout(table: Element, rows: list[list[Element]]) -> bool:
+    if table.attr("role") in ("presentation", "none") or all(len(row) < 2 for row in rows):
+        return True
+    if table.select_one("thead, th") and not table.select_one("table"):
+        return any("\n" in block.text.strip() for block in table.select("pre"))
+    is_long = any(len(cell.text) > _LONGEST_CELL for row in rows for cell in row)
+    return is_long or len(rows) < 2 or table.select_one(_NEEDS_LINES) is not None
+
+
+def _fill_spans(rows: list[list[Element]]) -> None:
+    """Put an empty cell in each place that another covers, so that the rest stay under their headers."""
+    covered_until: dict[int, int] = {}  # by column, the first row that is free again
+    for number, cells in enumerate(rows):
+        column = 0
+        for cell in cells:
+            while covered_until.get(column, 0) > number:
+                cell.insert_before(Element("td"))
+                column += 1
+            width, height = max(1, min(_take_span(cell, "colspan"), _WIDEST - column)), _take_span(cell, "rowspan")
+            cell.insert_after(*(Element("td") for _ in range(width - 1)))
+            covered_until.update(dict.fromkeys(range(column, min(column + width, _WIDEST)), number + height))
+            column += width
+
+
+def _take_span(cell: Element, name: str) -> int:
+    span = str(cell.attrs.pop(name, "")).strip()
+    return int(span[:6]) if span.isdecimal() else 1
