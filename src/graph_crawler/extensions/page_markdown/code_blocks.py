@@ -10,6 +10,7 @@ _LANGUAGE = re.compile(r"(?<!\S)(?:lang(?:uage)?-|highlight-(?:source-)?|brush:\
 _NO_LANGUAGE = frozenset(("default", "none", "plaintext", "undefined"))
 _LINE_NUMBERS = ".linenos, .lineno, .gutter, .rouge-gutter, .line-number, .line-numbers-rows, .lnt, .ln"
 _NUMBERS = re.compile(r"(?: *+\d++ *+\n?|\n)++")
+_GUTTER = re.compile("line-?n|gutter")
 _WRAPPERS = 6  # as many as a table of numbered lines puts around its code
 
 
@@ -24,11 +25,8 @@ def remove_highlighting(page: Element) -> None:
 
 def tidy_code(content: Element) -> None:
     for block in content.select("pre"):
-        if not block.text.strip():
-            cell = block.closest("td")
-            (cell if cell and not cell.text.strip() else block).extract()
-        elif gutter := _gutter(block):
-            gutter.extract()
+        if not block.text.strip() or _is_gutter(block):
+            block.extract()
         else:
             code = block.select_one("code")
             language = _language([code or block, block, *islice(block.ancestors, _WRAPPERS)])
@@ -36,14 +34,13 @@ def tidy_code(content: Element) -> None:
                 element.attrs["class"] = f"language-{language}" if language else ""
 
 
-def _gutter(block: Element) -> Element | None:
-    """A block of nothing but numbers, or the cell that holds it, if there is code right beside it."""
+def _is_gutter(block: Element) -> bool:
+    """Whether it only numbers the lines of the code beside it."""
     if not _NUMBERS.fullmatch(block.text):
-        return None
-    gutter = block.closest("td") or block
-    beside = next((node for node in gutter.next_siblings if isinstance(node, Element)), None)
-    is_code = beside and beside.tag == gutter.tag and (beside.tag == "pre" or beside.select_one("pre"))
-    return gutter if is_code else None
+        return False
+    cell = block.closest("td")
+    is_named = any(_GUTTER.search(each.attr("class") or "") for each in (block, cell) if each)
+    return is_named or bool(cell and cell.matches("tr:only-child > td:first-child:not(:last-child)"))
 
 
 def _language(nearest_first: list[object]) -> str:

@@ -53,7 +53,7 @@ def main_content(page: Element) -> Element:
         content = stories.story_in(path, weights)
     else:
         content = landmark or _without_surroundings(_path_to(headline, root) or path, weights)
-    if headline and content != headline and content not in headline.ancestors:
+    if headline and headline not in (content, *content.ancestors) and content not in headline.ancestors:
         content.insert(0, headline)
     return content
 
@@ -104,12 +104,12 @@ def _without_surroundings(path: list[Element], weights: Weights) -> Element:
         siblings = [each for each in parent if isinstance(each, Element) and each != child and each.text.strip()]
         if siblings and (child.tag not in _CONTAINERS or share < _MOST):
             break
-        size, after = size_of(child), set(child.next_siblings)
+        after = set(child.next_siblings)
         is_dominant = share >= _NEARLY_ALL and weights[child] > _PARAGRAPHS
         for sibling in siblings:
             own = size_of(sibling)
             # After an introduction, a long list of links is what the page is for.
-            is_listing = sibling in after and own > size
+            is_listing = sibling in after and own > weights.get(child, 0) and own > size_of(child)
             is_menu = linked_size_of(sibling) * 2 > own
             if not is_listing and not _continues(sibling, child) and (is_dominant or is_menu):
                 sibling.extract()

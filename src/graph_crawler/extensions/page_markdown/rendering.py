@@ -16,8 +16,9 @@ _PEDANTRY = regex.compile(
     rf"(?=[<&\\`])(?:</?(?:strong|em|code)>|(?<=[^\W_])\\(?=_[^\W_])|\\(?=\n)"
     rf"|(?<![^\s])(?:{_WIDE_SPACE} ?)+|(?P<between_words>{_WIDE_SPACE})+{_BUT_NOT_IN_CODE})"
 )
-_GAPS = regex.compile(r"(?=[\n\\`])(?: *\n(?:(?:#{1,6} |[-*] )? *\n)+" + _BUT_NOT_IN_CODE + ")")
-_HAS_GAPS = regex.compile(r"\n(?:\n|#{1,6} +|[-*] +)?\n\n|\n(?:#{1,6}|[-*]) +\n").search
+# Blank lines, and headings and items with nothing in them.
+_GAPS = regex.compile(r"(?=[\n\\`])(?:\n(?:(?:#{1,6}|[-*])? *\n)+" + _BUT_NOT_IN_CODE + ")")
+_HAS_GAPS = regex.compile(r"\n(?:\n|#{1,6} *|[-*] *)\n").search
 _SECTION_LISTS = "ul:has(> li > :is(section, h1, h2, h3))"
 
 

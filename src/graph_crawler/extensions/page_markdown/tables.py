@@ -36,8 +36,9 @@ def _is_layout(table: Element, rows: list[list[Element]]) -> bool:
         return True
     if table.select_one("thead, th") and not table.select_one("table"):
         return any("\n" in block.text.strip() for block in table.select("pre"))
-    is_long = any(len(cell.text) > _LONGEST_CELL for row in rows for cell in row)
-    return is_long or len(rows) < 2 or table.select_one(_NEEDS_LINES) is not None
+    if len(rows) < 2 or table.select_one(_NEEDS_LINES):
+        return True
+    return any(len(cell.text) > _LONGEST_CELL for row in rows for cell in row)
 
 
 def _fill_spans(rows: list[list[Element]]) -> None:

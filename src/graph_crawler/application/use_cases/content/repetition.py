@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import pairwise
 from operator import or_
 from typing import NamedTuple, Self
 
@@ -97,6 +98,9 @@ class Template(NamedTuple):
         shares = self.framed if _is_framed(blocks) else self.everywhere
         for block in blocks:
             block.judge(shares)
+        for heading, first in pairwise(blocks):
+            if heading.level > 1 and first.kind is _Kind.OWN and not first.level:  # as "Synopsis" is
+                heading.kind = _Kind.OWN
         start = _header_length(blocks)
         end = len(blocks) - _footer_length(blocks[start:])
         gone = [block.kind is not _Kind.OWN for block in blocks]
