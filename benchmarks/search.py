@@ -3,12 +3,12 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.real_sites import site_folder
-from benchmarks.search_questions import FIRST, GERMAN, SECOND, UKRAINIAN
+from benchmarks.search_questions import FIRST, GERMAN, SECOND, THIRD, UKRAINIAN
 from benchmarks.timing import compare, ours
 from graph_crawler import load
 from graph_crawler.application.services.search import search as find
 
-QUESTIONS = {"first": FIRST, "second": SECOND, "German": GERMAN, "Ukrainian": UKRAINIAN}
+QUESTIONS = {"first": FIRST, "second": SECOND, "third": THIRD, "German": GERMAN, "Ukrainian": UKRAINIAN}
 TIMED = "How do I read a file line by line?"
 SEARCH = [sys.executable, "-m", "graph_crawler", "search"]
 FIRST_LINE = ["bash", "-c", 'set -o pipefail; "$@" | sed -n 1p', "bash"]

@@ -47,7 +47,31 @@ SECOND = {
     "How do I define a fixed set of named constants?": "library/enum.html",
 }
 
-# The first ten, asked of the English pages in other languages.
+# Written after the default model had been changed, and before the new one was scored.
+THIRD = {
+    "How do I unpack a compressed archive that someone made on Windows?": "library/zipfile.html",
+    "How do I record warnings and errors to a file while my program runs?": "howto/logging.html",
+    "How can I count how often each word appears in a list?": "library/collections.html",
+    "How do I remember a function's results so that it need not work them out again?": "library/functools.html",
+    "How do I measure which of two small pieces of code is faster?": "library/timeit.html",
+    "How do I convert a time from London to Tokyo?": "library/zoneinfo.html",
+    "How can I calculate exactly with thirds and quarters?": "library/fractions.html",
+    "How do I share the files in a folder over the web quickly?": "library/http.server.html",
+    "How do I write a class that only holds fields, without the boilerplate?": "library/dataclasses.html",
+    "How can I display a deeply nested dictionary so that it is readable?": "library/pprint.html",
+    "How do I pass work safely from one thread to another?": "library/queue.html",
+    "How do I find out which operating system my code is running on?": "library/platform.html",
+    "How can I call a function in a DLL without writing any C?": "library/ctypes.html",
+    "How do I read the messages in my inbox on a mail server?": "library/imaplib.html",
+    "How do I make a window with buttons?": "library/tkinter.html",
+    "How do I insert an item into a list and keep it in order?": "library/bisect.html",
+    "How can I refer to an object without keeping it alive?": "library/weakref.html",
+    "How do I run some cleanup just before my program ends?": "library/atexit.html",
+    "How do I pull the tags and links out of a web page?": "library/html.parser.html",
+    "What should I do so that my program does not crash when something goes wrong?": "tutorial/errors.html",
+}
+
+# Ten of the first, asked of the English pages in other languages.
 _FIRST_PAGES = list(FIRST.values())[:10]
 _GERMAN = [
     "Wie lese ich eine Tabelle, die als kommagetrennte Werte gespeichert ist?",
