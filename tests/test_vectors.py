@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import shutil
 import threading
@@ -15,7 +16,7 @@ from graph_crawler import ConfigError, EventType, Node, NodePluginManager, async
 from graph_crawler.application.services.search import search
 from graph_crawler.domain.dto.page_vectors import PageVectors, pack, unit, unpack
 from graph_crawler.extensions.embedding import passages
-from graph_crawler.extensions.embedding.embedder import Embedder
+from graph_crawler.extensions.embedding.embedder import DEFAULT_MODEL, Embedder
 from graph_crawler.extensions.embedding.model_files import find_weights
 from graph_crawler.extensions.plugins.vectorizer import RealTimeVectorizerPlugin as Vectorizer
 from tests.support import servers
@@ -207,6 +208,39 @@ def test_our_encoder_agrees_with_an_export_of_the_same_model():
     ours, exported = (unit(Embedder(name).passages(texts)) for name in (SMALL, SMALL_ONNX))
     assert (ours * exported).sum(axis=1).min() > 0.95
     assert (ours @ exported.T)[~np.eye(4, dtype=bool)].max() < 0.4
+
+
+def test_our_encoder_agrees_with_sentence_transformers_on_the_default_model():
+    text = " ".join(f"Step {number}: steep the tea, потім налий чай." for number in range(12))
+    theirs = (  # from sentence-transformers 6.3 in 32 bits
+        "9/oB/ff7DAsGBv0C+PH8+/4D//UD/QQC+wj8+fz/Aw/9/QL5BQz8/vX/BQX///8IAv38AQD8AAAAAwDx9fwK/wMDDfv3BvcEAQAFBPsE"
+        "AAUE/AQDBvsGDfoEBv///f8ABPv4CAARBAkI+vQC8wME/gME/Pn9+PYC9AEC+v8ECgULAP8C/wED/f/4/gL+8wMD9/j8/f/+9/79/P4A"
+        "BAT4EQsD/wID8QAD7/sE/wgA+v3/AAX9A+8IBwD9CvYJ/v/98wD+Bf0AAv/99gT/AfwHAAL8HwUQFAYA/f79AwgJ+QYA/gT++gb6///9"
+        "AAAC/v/+Av8UBvr9BP7/9/0HBfwHBfr+Afv+AgD9B/0F/QML+v/2/gj+/PwA9Pj7/AoA+gQL/gP1APkE+/r6CAEDAfoA/vwDEPsFBAUn"
+        "BgUEBQYBAwX7+QMF/wME/wL9AvUDAAYB/A0DA/wC+P72Av7+Af38gf8C+AD98gsD/gP3AAQA/AQFAAoEAAQBD/75DPkAAQAB"
+    )
+    assert Embedder(DEFAULT_MODEL).query(text) @ unpack(theirs, 384)[0] > 0.995
+
+
+def test_an_export_counts_as_the_same_model_and_another_model_does_not():
+    ours, exported, other = map(Embedder, (SMALL, SMALL_ONNX, DEFAULT_MODEL))
+    assert ours.made(exported.signature, 384) and not ours.made(other.signature, 384)
+
+
+def test_a_saved_file_alone_downloads_no_onnx_program(site, cli, tmp_path):
+    crawl(site.url, plugins=[Vectorizer(model=SMALL_ONNX, threads=1)]).save(tmp_path / "site.db")
+    elsewhere = os.environ | {"HF_HUB_CACHE": str(tmp_path / "cache")}
+    done = cli("search", "site.db", "engine", env=elsewhere)
+    assert "by full text" in done.out and "--model" in done.err and not list(tmp_path.rglob("*.onnx"))
+    assert "by meaning" in cli("search", "site.db", "engine", "--model", SMALL_ONNX, env=elsewhere).out
+
+
+def test_without_the_extra_a_model_is_refused_and_search_goes_by_text(site, cli, tmp_path):
+    crawl(site.url, plugins=[Vectorizer(model=SMALL, threads=1)]).save(tmp_path / "site.db")
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError")
+    refused, searched = cli("crawl", site.url, "--vectors"), cli("search", "site.db", "engine")
+    assert refused.returncode == 2 and "[search]" in refused.err
+    assert "/car" in searched.out and "[search]" in searched.err
 
 
 def test_text_past_the_window_still_counts():

@@ -1,6 +1,5 @@
 import asyncio
 import multiprocessing
-import os
 import pickle
 import sys
 from typing import Self
@@ -8,6 +7,7 @@ from typing import Self
 from graph_crawler.application.services.scan_service import ScanService, scan_request
 from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.node_scanner import NodeScanner
+from graph_crawler.domain.cores import usable_cores
 from graph_crawler.domain.errors import ConfigError, describe, unknown_name
 from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.events.publisher import Publisher
@@ -38,7 +38,7 @@ class ProcessScanner:
         self._publish = publish
         self._start_method = _choose_start_method(start_method)
         self._page_timeout = page_timeout
-        self._count = processes or _usable_cores()
+        self._count = processes or usable_cores()
         waits = scanner.slots > 1  # its plugins await, so a process can take many pages at once
         self._batch_size, self._batch_seconds = (4, _WAITING_BATCH_SECONDS) if waits else (1, _BATCH_SECONDS)
         self._children: dict[int, ChildProcess] = {}
@@ -146,7 +146,3 @@ def _choose_start_method(given: str | None) -> str:
     if chosen not in multiprocessing.get_all_start_methods():
         raise unknown_name("start_method", chosen, multiprocessing.get_all_start_methods())
     return chosen
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

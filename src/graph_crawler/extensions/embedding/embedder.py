@@ -11,7 +11,7 @@ import numpy as np
 from graph_crawler.domain.dto.page_vectors import Matrix, pack, unit, unpack
 from graph_crawler.domain.errors import ConfigError, describe
 
-DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 
 EmbeddingFunction = Callable[[list[str]], Any]
 Model = str | os.PathLike[str] | EmbeddingFunction

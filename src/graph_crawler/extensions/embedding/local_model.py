@@ -15,11 +15,11 @@ try:
     import onnxruntime  # type: ignore[import-untyped]
     from tokenizers import Tokenizer
 
-    from graph_crawler.extensions.embedding.bert import Bert
+    from graph_crawler.extensions.embedding.encoder_graph import MAX_TOKENS, Weights
+    from graph_crawler.extensions.embedding.encoders import Bert, ModernBert
 except ImportError:
     raise MissingExtra("an embedding model", "search") from None
 
-_MAX_TOKENS = 512
 _POOLINGS: dict[str, Callable[[Matrix], Any]] = {
     "cls": lambda states: states[0],
     "mean": lambda states: states.mean(axis=0),
@@ -45,16 +45,18 @@ class LocalModel:
         self._query_prompt = prompts.get("query") or ""
         self._passage_prompt = prompts.get("document") or prompts.get("passage") or ""
 
-        window = read_settings(folder, "sentence_bert_config.json").get("max_seq_length") or _MAX_TOKENS
-        self._window = min(window, config.get("max_position_embeddings", window), _MAX_TOKENS)
+        window = read_settings(folder, "sentence_bert_config.json").get("max_seq_length") or MAX_TOKENS
+        self._window = min(window, config.get("max_position_embeddings", window), MAX_TOKENS)
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # which also leaves it no thread to lose in a fork
         options.log_severity_level = 4  # its errors are raised too
-        bert = Bert(folder / weights, config) if weights == SAFETENSORS else None
-        self._inputs = bert.inputs if bert else self._exported_inputs
-        graph = bert.graph() if bert else str(folder / weights)
+        self._inputs: Callable[[list[int]], dict[str, Any]] = self._exported_inputs
+        graph: str | bytes = str(folder / weights)
+        if weights == SAFETENSORS:
+            encoder = (ModernBert if config["model_type"] == "modernbert" else Bert)(Weights(folder / weights), config)
+            self._inputs, graph = encoder.inputs, encoder.graph()
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def embed_passages(self, texts: list[str]) -> list[Matrix]:

@@ -16,7 +16,6 @@ _SETTINGS = (
     "sentence_bert_config.json",
     "tokenizer.json",
 )
-_BERT_FAMILY = ("bert", "roberta", "xlm-roberta")
 
 
 def find_weights(model: str, *, is_trusted: bool) -> tuple[Path, str]:
@@ -40,11 +39,17 @@ def _held(folder: Path) -> list[str]:
 
 
 def _choose(folder: Path, files: list[str]) -> str | None:
-    config = read_settings(folder, "config.json")
-    variant = config.get("hidden_act"), config.get("position_embedding_type", "absolute")
-    if SAFETENSORS in files and config.get("model_type") in _BERT_FAMILY and variant == ("gelu", "absolute"):
+    if SAFETENSORS in files and _has_encoder(read_settings(folder, "config.json")):
         return SAFETENSORS
     return next((name for name in _ONNX if name in files), None)
+
+
+def _has_encoder(config: dict[str, Any]) -> bool:
+    """Whether `encoders` can run it."""
+    if config.get("model_type") == "modernbert":
+        return config.get("hidden_activation") in ("gelu", "silu") and "local_rope_theta" in config
+    variant = config.get("hidden_act"), config.get("position_embedding_type", "absolute")
+    return config.get("model_type") in ("bert", "roberta", "xlm-roberta") and variant == ("gelu", "absolute")
 
 
 def _cached(model: str) -> Path | None:
@@ -77,5 +82,5 @@ def _download(model: str, is_trusted: bool) -> Path:
 def _unsupported(model: str) -> ConfigError:
     return ConfigError(
         f"the model {model!r} cannot be run: it needs a tokenizer.json, "
-        f"and either a model.onnx or the {SAFETENSORS} of a BERT or RoBERTa"
+        f"and either a model.onnx or the {SAFETENSORS} of a BERT, RoBERTa or ModernBERT"
     )

@@ -1,11 +1,11 @@
 import asyncio
 import multiprocessing
-import os
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from graph_crawler.domain.cores import usable_cores
 from graph_crawler.domain.dto.page_vectors import KEY, PageVectors, pack
 from graph_crawler.domain.errors import ConfigError, unknown_name
 from graph_crawler.domain.interfaces.plugin import BaseNodePlugin, NodePluginContext, NodePluginType
@@ -64,7 +64,7 @@ class RealTimeVectorizerPlugin(BaseNodePlugin):
         embedder = await asyncio.to_thread(Embedder, self.model)
         # A function may not be safe on two threads, and scanning processes already fill the cores.
         is_alone = callable(self.model) or multiprocessing.parent_process()
-        threads = self.config["threads"] or (1 if is_alone else _usable_cores())
+        threads = self.config["threads"] or (1 if is_alone else usable_cores())
         return embedder, Batcher(embedder.passages, self.config["batch_size"], threads)
 
     async def _embed(self, context: NodePluginContext, embedder: Embedder, batcher: Batcher) -> NodePluginContext:
@@ -84,7 +84,3 @@ def _version(model: object) -> float | None:
         return None
     files = (file for pattern in ("*", "onnx/*") for file in Path(model).glob(pattern) if file.is_file())
     return max((file.stat().st_mtime for file in files), default=None)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
