@@ -5,6 +5,7 @@ import json
 import os
 import random
 import shutil
+import signal
 import threading
 import time
 from pathlib import Path
@@ -233,6 +234,16 @@ def test_a_saved_file_alone_downloads_no_onnx_program(site, cli, tmp_path):
     done = cli("search", "site.db", "engine", env=elsewhere)
     assert "by full text" in done.out and "--model" in done.err and not list(tmp_path.rglob("*.onnx"))
     assert "by meaning" in cli("search", "site.db", "engine", "--model", SMALL_ONNX, env=elsewhere).out
+
+
+def test_ctrl_c_does_not_wait_for_a_download(site, serve, cli, tmp_path):
+    hub = serve({"*": html(delay=20)})
+    slow = os.environ | {"HF_ENDPOINT": hub.origin, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}
+    process = cli.start("crawl", site.url, "--vectors", env=slow)
+    while not hub.log and process.poll() is None:
+        time.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(10) == 130
 
 
 def test_without_the_extra_a_model_is_refused_and_search_goes_by_text(site, cli, tmp_path):

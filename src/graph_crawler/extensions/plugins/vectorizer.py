@@ -1,8 +1,10 @@
 import asyncio
 import multiprocessing
 from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from graph_crawler.domain.cores import usable_cores
@@ -13,7 +15,7 @@ from graph_crawler.domain.value_objects import option_checks as check
 from graph_crawler.domain.value_objects.page import decode_text, encode_text
 from graph_crawler.extensions.embedding import passages
 from graph_crawler.extensions.embedding.batcher import Batcher
-from graph_crawler.extensions.embedding.embedder import DEFAULT_MODEL, Embedder, check_model
+from graph_crawler.extensions.embedding.embedder import DEFAULT_MODEL, Embedder, EmbeddingFunction, check_model
 
 _DEFAULTS = {"model": DEFAULT_MODEL, "max_passages": 64, "batch_size": 16, "threads": None}
 _CHECKS = {
@@ -61,7 +63,7 @@ class RealTimeVectorizerPlugin(BaseNodePlugin):
             return await self._embed(context, embedder, batcher)
 
     async def _start(self) -> tuple[Embedder, Batcher]:
-        embedder = await asyncio.to_thread(Embedder, self.model)
+        embedder = await _load(self.model)
         # A function may not be safe on two threads, and scanning processes already fill the cores.
         is_alone = callable(self.model) or multiprocessing.parent_process()
         threads = self.config["threads"] or (1 if is_alone else usable_cores())
@@ -77,6 +79,21 @@ class RealTimeVectorizerPlugin(BaseNodePlugin):
             found = PageVectors(embedder.name, embedder.signature, embedder.dimensions, spans, pack(vectors))
             found.write(context.user_data)
         return context
+
+
+async def _load(model: str | EmbeddingFunction) -> Embedder:
+    """On a daemon thread: Python waits for any other at exit, so Ctrl-C would wait for a whole download."""
+    loaded = Future[Embedder]()
+    loaded.set_running_or_notify_cancel()
+
+    def load() -> None:
+        try:
+            loaded.set_result(Embedder(model))
+        except BaseException as error:
+            loaded.set_exception(error)
+
+    Thread(target=load, daemon=True).start()
+    return await asyncio.wrap_future(loaded)
 
 
 def _version(model: object) -> float | None:
