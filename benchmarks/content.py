@@ -22,12 +22,14 @@ from graph_crawler.application.services.markdown_exports import to_markdown
 from graph_crawler.extensions.plugins.markdown import MarkdownPlugin
 
 MAIN = "main, [role=main]"
-# What holds a page's own content. The last three sites have no landmark for it.
-TUNED_ON = dict.fromkeys(("python", "java", "mkdocs", "cargo"), MAIN)
-HELD_OUT = dict.fromkeys(("flask", "attrs", "scrapy", "markdown"), MAIN) | {
+# What holds a page's own content. Four of the sites have no landmark for it.
+TUNED_ON = dict.fromkeys(("python", "java", "mkdocs", "cargo", "attrs", "scrapy"), MAIN) | {
+    "postgres": "body > div:not(.navheader, .navfooter)"
+}
+HELD_OUT = dict.fromkeys(("flask", "markdown", "pandas", "pytest"), MAIN) | {
     "django": "#yui-main",
     "node": "#apicontent",
-    "postgres": "body > div:not(.navheader, .navfooter)",
+    "eigen": "div.contents",
 }
 SAMPLE = 150  # pages of a site
 

@@ -19,10 +19,13 @@ PACKAGES = {
     "sqlite": ("sqlite3-doc", "sqlite3"),
     "attrs": ("python-attr-doc", "python-attr-doc/html"),
     "cargo": ("cargo-doc", "cargo/doc"),
+    "eigen": ("libeigen3-doc", "libeigen3-dev/html"),
     "flask": ("python-flask-doc", "python-flask-doc/html"),
     "markdown": ("python-markdown-doc", "python-markdown-doc/docs"),
     "mkdocs": ("mkdocs-doc", "mkdocs/html"),
     "node": ("nodejs-doc", "nodejs/api"),
+    "pandas": ("python-pandas-doc", "python-pandas-doc/html"),
+    "pytest": ("python-pytest-doc", "python-pytest-doc/html"),
     "scrapy": ("python-scrapy-doc", "python-scrapy-doc/html"),
 }
 

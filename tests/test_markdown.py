@@ -55,6 +55,8 @@ def convert(markup, **settings):
             "Teas\n\n| A |  | B |\n| --- | --- | --- |\n| 1 | 2\\| | 3 |\n|  | 4 | 5 |",
         ),
         ("<table><tr><td><h1>A</h1><p>b<td>c<tr><td>d<td>e</table>", "# A\n\nb\n\nc\n\nd\n\ne"),
+        ("<table><tr><th>A<th>B<tr><td>1<tr><td colspan=99>2", "| A | B |\n| --- | --- |\n| 1 |  |\n| 2 |  |"),
+        ("<blockquote><pre>a</pre></blockquote><code><pre>b\nc</pre></code>", "```\na\n```\n\n```\nb\nc\n```"),
         ("", ""),
         ("<frameset><frame src=a></frameset>", ""),
     ],
@@ -188,7 +190,7 @@ def test_random_markup_leaves_the_shared_tree_alone_and_its_text_stays_text():
         markdown = MarkdownPlugin(drop="b > b", keep="td a").execute(context).user_data["markdown"]
         assert context.document.tree.html == before
         shown = MarkdownIt().enable("table").render(markdown)
-        assert "<script>" not in shown and 'href="b"' not in shown, seed
+        assert "<table" not in markdown and "<script>" not in shown and 'href="b"' not in shown, seed
 
 
 @pytest.mark.parametrize("mode", ["multiprocessing", "celery"])
@@ -211,3 +213,8 @@ def test_a_recrawl_reuses_markdown_only_under_the_same_settings(serve):
 
 def test_real_articles(public_data):
     assert content.alone(list(content.articles(0, public_data))) > 0.95
+
+
+def test_a_short_page_that_calls_itself_an_article_is_kept_whole():
+    page = f'{STORY}<div class="nav-content"><h1>Tea</h1><p>It has moved to <a href="/t">a page of its own</a>'
+    assert convert(page) == "# Tea\n\nIt has moved to [a page of its own](https://example.com/t)"

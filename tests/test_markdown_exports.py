@@ -102,6 +102,12 @@ def test_a_menu_that_unfolds_and_the_name_of_the_site_go():
     assert cleaned(pages) == {str(at): f"#{own(at)}" for at in range(5)}
 
 
+def test_a_pager_goes_though_it_names_the_pages_beside_it():
+    pager = "| [Prev]({0}{1}) | [Up]({0}) | [Next]({0}{2}) |\n| --- | --- | --- |\n| Sencha {1} |  | Sencha {2} |"
+    pages = {str(at): f"{own(at)}\n\n{pager.format(SITE, at - 1, at + 1)}" for at in range(5)}
+    assert cleaned(pages) == {str(at): own(at) for at in range(5)}
+
+
 def test_a_section_or_a_minority_has_its_own_template():
     plain = {str(at): own(at) for at in range(40)}
     blog = {f"blog/{at}": own(at) for at in range(40, 50)}

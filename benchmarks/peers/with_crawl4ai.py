@@ -7,6 +7,7 @@ from math import inf
 
 os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"  # or importing it downloads a price list
 os.environ["CRAWL4_AI_BASE_DIRECTORY"] = "."  # for its database, which would go in the home folder
+os.environ["CRAWL4AI_NO_CLOUD_NOTICE"] = "1"
 
 import crawl4ai
 from crawl4ai.async_crawler_strategy import AsyncHTTPCrawlerStrategy

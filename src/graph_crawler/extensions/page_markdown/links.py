@@ -7,7 +7,7 @@ from turbohtml import Element, Text
 
 Resolve = Callable[[str], str | None]
 
-_PERMALINK_MARKS = frozenset(("¶", "#", "§", "🔗", "⚓", "∞"))
+_PERMALINK_MARKS = frozenset(("¶", "#", "§", "🔗", "⚓", "∞", "\uf0c1"))  # the last is Font Awesome's chain
 _PERMALINK_WORDS = frozenset(("link", "permalink", "anchor"))
 _INVISIBLE = " \t\r\n\xa0\u200b\ufe0e\ufe0f"
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")

@@ -22,6 +22,7 @@ _HOME = re.compile(r"(?:(?:https?:)?//[^/]+)?[./]*(?:index\.\w+)?")
 _CONTAINERS = ("div", "section", "article", "form", "center", "table", "tbody", "tr", "td")
 _HEADLINES = 30  # the first so many headings may be the page's title
 _PARAGRAPHS = 500  # characters that no mere label or notice has
+_SHORTEST_STORY = 150  # characters of prose
 _SPARED = 100  # the weight, after its discount, at which a suspect that holds most of the prose is believed
 _MOST = 0.7  # of the prose: menus beside such an element go
 _NEARLY_ALL = 0.9  # everything beside it goes
@@ -29,33 +30,49 @@ _NEARLY_ALL = 0.9  # everything beside it goes
 
 def main_content(page: Element) -> Element:
     """It takes the page apart."""
-    is_story = stories.is_story(page)
+    claims_a_story = stories.is_story(page)
     title = found.text if (found := page.select_one("head title")) else ""
-    page.remove(UNREADABLE)
-    remove_highlighting(page)
+    remove_highlighting(page.remove(UNREADABLE))
     body = page.select_one("body") or page
-    landmark = None if is_story else _landmark(body)
-    root = landmark or body
-    suspects = find_furniture(root, is_story)
-    headline = _headline(root, title, suspects) or (landmark and _headline(body, title, suspects))
-    if headline:
-        around = suspects.intersection(headline.ancestors)
-        suspects -= {headline, *(each for each in around if not is_story or size_of(each) > _PARAGRAPHS)}
-    if is_story:
-        suspects.update(stories.find_teasers(root))
-    weights = weigh_prose(root, suspects) if not landmark or _may_hold_the_page(suspects, root) else {}
-    path = heaviest_path(root, weights)
-    suspects -= {each for each in path if each in suspects and _is_misnamed(each, weights, root, headline)}
-    for element in suspects:
-        element.extract()
-    path = list(takewhile(lambda each: each not in suspects, path))
-    if is_story and weights.get(path[-1], 0) > _SPARED:
-        content = stories.story_in(path, weights)
-    else:
-        content = landmark or _without_surroundings(_path_to(headline, root) or path, weights)
+    content, headline = (claims_a_story and _story(body, title)) or _any_page(body, title)
     if headline and headline not in (content, *content.ancestors) and content not in headline.ancestors:
         content.insert(0, headline)
     return content
+
+
+def _story(body: Element, title: str) -> tuple[Element, Element | None] | None:
+    """None, with nothing changed, if there is too little prose for one."""
+    suspects = find_furniture(body, is_story=True)
+    if headline := _headline(body, title, suspects):
+        wrappers = [each for each in suspects.intersection(headline.ancestors) if size_of(each) > _PARAGRAPHS]
+        suspects -= {headline, *wrappers}
+    suspects.update(stories.find_teasers(body))
+    weights = weigh_prose(body, suspects)
+    if weights.get(body, 0) < _SHORTEST_STORY:
+        return None
+    return stories.story_in(_remove_furniture(body, suspects, weights, headline), weights), headline
+
+
+def _any_page(body: Element, title: str) -> tuple[Element, Element | None]:
+    landmark = _landmark(body)
+    root = landmark or body
+    suspects = find_furniture(root, is_story=False)
+    if headline := _headline(root, title, suspects) or (landmark and _headline(body, title, suspects)):
+        suspects.difference_update((headline,), headline.ancestors)
+    weights = weigh_prose(root, suspects) if not landmark or _may_hold_the_page(suspects) else {}
+    path = _remove_furniture(root, suspects, weights, headline)
+    return landmark or _without_surroundings(_path_to(headline, root) or path, weights), headline
+
+
+def _remove_furniture(
+    root: Element, suspects: set[Element], weights: Weights, headline: Element | None
+) -> list[Element]:
+    """Returns what is left of the path to the prose."""
+    path = heaviest_path(root, weights)
+    guilty = suspects - {each for each in path if each in suspects and _is_misnamed(each, weights, root, headline)}
+    for element in guilty:
+        element.extract()
+    return list(takewhile(lambda each: each not in guilty, path))
 
 
 def _landmark(body: Element) -> Element | None:
@@ -82,7 +99,7 @@ def _headline(root: Element, title: str, suspects: set[Element]) -> Element | No
     return best if best and likeness(best) else None
 
 
-def _may_hold_the_page(suspects: set[Element], root: Element) -> bool:
+def _may_hold_the_page(suspects: set[Element]) -> bool:
     return any(each.tag in _CONTAINERS and len(each.text) > _PARAGRAPHS for each in suspects)
 
 

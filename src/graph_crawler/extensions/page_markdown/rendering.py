@@ -35,11 +35,19 @@ def render(content: Element, resolve: Resolve) -> str:
 
 
 def _tidy_layout(content: Element) -> None:
-    """A list of whole sections is layout: as a list, it would hide their headings."""
+    """Wrappers that are only there for their looks would hide the headings and the code in them."""
+    for code in content.select("pre"):
+        if (wrapper := code.parent) and isinstance(wrapper, Element) and _only_wraps(wrapper, code):
+            wrapper.tag = "div"
     for block in content.select(f"center, {_SECTION_LISTS}"):
         for each in (block, *block):
             if isinstance(each, Element) and each.tag in ("center", "ul", "li"):
                 each.tag = "div"
+
+
+def _only_wraps(wrapper: Element, code: Element) -> bool:
+    is_indent = wrapper.tag == "blockquote" and len(wrapper) <= 3 and wrapper.text.strip() == code.text.strip()
+    return is_indent or wrapper.tag == "code"
 
 
 def _tidy_formulas(content: Element) -> None:

@@ -10,10 +10,10 @@ from graph_crawler.extensions.page_markdown.measures import Weights, linked_size
 
 _SIGNS = (
     'meta[property="og:type"][content*="article" i], meta[property="article:published_time"],'
-    '[itemprop~="articleBody"], [itemtype*="Article"], [itemtype$="BlogPosting"]'
+    '[itemprop~="datePublished"], [itemtype$="NewsArticle"], [itemtype$="BlogPosting"]'
 )
 _TYPE = re.compile(r'"@type"\s*:\s*"(?:\w*Article|BlogPosting)"')
-_NOT_A_STORY = 'pre, meta[property="og:type"][content*="product" i]'
+_NOT_A_STORY = 'pre, meta[property="og:type"][content*="product" i], [itemtype$="/Product"]'
 _PART_OF_THE_TEXT = ("p", "ul", "ol", "dl", "blockquote", "table")
 _MOST = 0.8  # of the prose
 _TEASER = 500  # characters at most

@@ -48,8 +48,12 @@ class _Block:
         self.kind, self.share = _Kind.OWN, 0.0
 
     def entries(self) -> list[int]:
-        """A menu's entries are counted too, since it may unfold around the current page."""
-        return [hash((label,)) for label in self.labels] if self.is_links and len(self.labels) > 2 else []
+        """Links are counted too: a menu may unfold around the current page, and "Prev, Up, Next" stand among titles."""
+        if len(self.labels) < 3:
+            return []
+        if self.is_links:
+            return [hash((label,)) for label in self.labels]
+        return [hash(tuple(self.labels))] if self.size < 2 * _SIGNPOST else []
 
     def judge(self, shares: Shares) -> None:
         self.share = shares.get(self.key, 0)
