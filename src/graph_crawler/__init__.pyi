@@ -7,10 +7,17 @@ from graph_crawler.api.sync_crawler import crawl_sitemap as crawl_sitemap
 from graph_crawler.application.context import DependencyRegistry as DependencyRegistry
 from graph_crawler.application.context import MergeContext as MergeContext
 from graph_crawler.application.services.application_container import ApplicationContainer as ApplicationContainer
+from graph_crawler.application.services.auditing import audit as audit
 from graph_crawler.application.services.driver_factory import create_driver as create_driver
 from graph_crawler.application.services.driver_factory import get_available_drivers as get_available_drivers
 from graph_crawler.application.services.driver_factory import register_driver as register_driver
+from graph_crawler.application.services.exporting import export as export
+from graph_crawler.application.services.exporting import to_dataframe as to_dataframe
+from graph_crawler.application.services.exporting import to_networkx as to_networkx
+from graph_crawler.application.services.redirect_checking import check_redirects as check_redirects
+from graph_crawler.application.services.reporting import report as report
 from graph_crawler.application.services.saved_graphs import load as load
+from graph_crawler.application.services.search import search as search
 from graph_crawler.application.services.storage_factory import create_storage as create_storage
 from graph_crawler.application.services.storage_factory import (
     get_available_storage_types as get_available_storage_types,
@@ -24,6 +31,10 @@ from graph_crawler.application.use_cases.analysis.ranking import gateways as gat
 from graph_crawler.application.use_cases.analysis.ranking import pagerank as pagerank
 from graph_crawler.application.use_cases.analysis.ranking import rank as rank
 from graph_crawler.application.use_cases.analysis.what_if import what_if as what_if
+from graph_crawler.application.use_cases.audit.check import check as check
+from graph_crawler.application.use_cases.audit.findings import Audit as Audit
+from graph_crawler.application.use_cases.audit.findings import Finding as Finding
+from graph_crawler.application.use_cases.audit.findings import Problem as Problem
 from graph_crawler.application.use_cases.crawling.celery_batch_spider import CeleryBatchSpider as CeleryBatchSpider
 from graph_crawler.application.use_cases.crawling.link_processor import LinkProcessor as LinkProcessor
 from graph_crawler.application.use_cases.crawling.middleware_chain import MiddlewareChain as MiddlewareChain
@@ -35,6 +46,8 @@ from graph_crawler.application.use_cases.crawling.plugin_manager import NodePlug
 from graph_crawler.application.use_cases.crawling.scheduler import Scheduler as Scheduler
 from graph_crawler.application.use_cases.crawling.spider import GraphSpider as GraphSpider
 from graph_crawler.application.use_cases.crawling.spider import Spider as Spider
+from graph_crawler.application.use_cases.diff.changes import Diff as Diff
+from graph_crawler.application.use_cases.diff.comparison import diff as diff
 from graph_crawler.domain.dto.graph_dto import EdgeDTO as EdgeDTO
 from graph_crawler.domain.dto.graph_dto import GraphDTO as GraphDTO
 from graph_crawler.domain.dto.graph_dto import NodeDTO as NodeDTO
@@ -93,6 +106,13 @@ from graph_crawler.extensions.plugins.defaults import LinkExtractorPlugin as Lin
 from graph_crawler.extensions.plugins.defaults import MetadataExtractorPlugin as MetadataExtractorPlugin
 from graph_crawler.extensions.plugins.defaults import TextExtractorPlugin as TextExtractorPlugin
 from graph_crawler.extensions.plugins.defaults import get_default_node_plugins as get_default_node_plugins
+from graph_crawler.extensions.plugins.emails import EmailExtractorPlugin as EmailExtractorPlugin
+from graph_crawler.extensions.plugins.fields import FieldExtractorPlugin as FieldExtractorPlugin
+from graph_crawler.extensions.plugins.markdown import MarkdownPlugin as MarkdownPlugin
+from graph_crawler.extensions.plugins.phones import PhoneExtractorPlugin as PhoneExtractorPlugin
+from graph_crawler.extensions.plugins.prices import PriceExtractorPlugin as PriceExtractorPlugin
+from graph_crawler.extensions.plugins.structured_data import StructuredDataPlugin as StructuredDataPlugin
+from graph_crawler.extensions.plugins.vectorizer import RealTimeVectorizerPlugin as RealTimeVectorizerPlugin
 from graph_crawler.infrastructure.adapters.tree_parsers import BeautifulSoupAdapter as BeautifulSoupAdapter
 from graph_crawler.infrastructure.adapters.tree_parsers import LxmlAdapter as LxmlAdapter
 from graph_crawler.infrastructure.adapters.tree_parsers import ScrapyAdapter as ScrapyAdapter

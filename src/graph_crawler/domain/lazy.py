@@ -21,6 +21,7 @@ DEFAULTS = {
     "plugins": "extensions.plugins.defaults:get_default_node_plugins",
     "merge_strategy": "application.context.merge_context:current_merge_strategy",
     "dependencies": "application.context.dependency_registry:configured_dependencies",
+    "crawl": "api.sync_crawler:crawl",
     "save": "application.services.saved_graphs:save",
     "shelf": "infrastructure.persistence.shelf:SpillingShelf",
     "decode": "infrastructure.adapters.html_parsing:decode",

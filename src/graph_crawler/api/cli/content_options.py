@@ -36,9 +36,9 @@ def add_to(parser: argparse.ArgumentParser) -> None:
 
 def read(arguments: argparse.Namespace) -> list[Any]:
     """The plugins that were switched on."""
-    chosen: dict[str, dict[str, Any]] = {name: {} for name in _PLUGINS if getattr(arguments, name)}
+    chosen: dict[str, dict[str, Any]] = {name: {} for name in _PLUGINS if getattr(arguments, name, False)}
     for flag, (plugin, setting) in _SETTINGS.items():
-        if (value := getattr(arguments, flag)) is not None:
+        if (value := getattr(arguments, flag, None)) is not None:
             chosen.setdefault(plugin, {})[setting] = _fields(value) if flag == "extract" else value
     return [{"name": name, **settings} if settings else name for name, settings in chosen.items()]
 

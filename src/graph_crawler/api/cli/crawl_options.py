@@ -4,7 +4,7 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -113,11 +113,14 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
 }
 
 
-def add_to(parser: argparse.ArgumentParser) -> None:
-    for title, options in _GROUPS.items():
+def add_to(parser: argparse.ArgumentParser, on_by_default: Collection[str] = (), groups: Collection[str] = ()) -> None:
+    """All the options, or only these groups."""
+    parser.add_argument("--progress", action=argparse.BooleanOptionalAction, default=True, help="show it on stderr")
+    for title in groups or _GROUPS:
+        options = _GROUPS[title]
         group = parser.add_argument_group(title)
         for name, settings in options.items():
-            about, default = _OPTIONS[name].metadata["about"], _OPTIONS[name].default
+            about, default = _OPTIONS[name].metadata["about"], name in on_by_default or _OPTIONS[name].default
             shown = ("off", "on")[default] if isinstance(default, bool) else default
             flags = [f"--{name.replace('_', '-')}", *settings.get("also", ())]
             group.add_argument(
@@ -136,10 +139,10 @@ def add_to(parser: argparse.ArgumentParser) -> None:
                 metavar="PATTERN",
                 help="do not fetch URLs in which this regular expression is found",
             )
-    group.add_argument("--processes", **_NUMBER, help="scan in so many processes: --mode multiprocessing")
-    group.add_argument("--broker", metavar="URL", help="crawl with the workers at this Redis: --mode celery")
-    content_options.add_to(parser)
-    parser.add_argument("--progress", action=argparse.BooleanOptionalAction, default=True, help="show it on stderr")
+    if not groups:
+        group.add_argument("--processes", **_NUMBER, help="scan in so many processes: --mode multiprocessing")
+        group.add_argument("--broker", metavar="URL", help="crawl with the workers at this Redis: --mode celery")
+        content_options.add_to(parser)
 
 
 def read(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -150,7 +153,7 @@ def read(arguments: argparse.Namespace) -> dict[str, Any]:
     if "cookies" in options:
         options["cookies"] = _cookies(options["cookies"])
     for setting, mode in (("processes", "multiprocessing"), ("broker", "celery")):
-        if (value := getattr(arguments, setting)) is not None:
+        if (value := getattr(arguments, setting, None)) is not None:
             options.setdefault("mode", mode)
             options.setdefault("mode_config", {})[setting] = value
     if any(":" in plugin for plugin in options.get("plugins", ())):

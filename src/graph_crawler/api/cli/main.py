@@ -7,10 +7,30 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
-from graph_crawler.api.cli import crawl_commands, question_commands, worker_command
+from graph_crawler.api.cli import (
+    audit_command,
+    crawl_commands,
+    diff_command,
+    output_commands,
+    question_commands,
+    redirects_command,
+    search_command,
+    worker_command,
+)
 from graph_crawler.api.cli.output import ExitCode, printable
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError
 from graph_crawler.domain.version import __version__
+
+_COMMANDS = (
+    crawl_commands,
+    audit_command,
+    diff_command,
+    redirects_command,
+    question_commands,
+    search_command,
+    output_commands,
+    worker_command,
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -37,9 +57,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    crawl_commands.add_to(commands)
-    question_commands.add_to(commands)
-    worker_command.add_to(commands)
+    for module in _COMMANDS:
+        module.add_to(commands)
     return parser
 
 

@@ -45,13 +45,13 @@ def answer(arguments: Namespace, data: object, lines: Iterable[str]) -> None:
 class Paths:
     """Shortens the URLs of a crawl's own site."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._root = graph.root_url
+    def __init__(self, *graphs: Graph) -> None:
+        self._roots = [graph.root_url for graph in graphs]
 
     def __call__(self, url: str) -> str:
         from graph_crawler.domain.urls import path_under
 
-        return f"{path_under(self._root, url):.200}"
+        return f"{min((path_under(root, url) for root in self._roots), key=len):.200}"
 
 
 def first_of(items: list[str], limit: int | None) -> list[str]:

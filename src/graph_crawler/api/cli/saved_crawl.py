@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 import graph_crawler
+from graph_crawler.domain.errors import unknown_name
 
 if TYPE_CHECKING:
     from graph_crawler.domain.entities.graph import Graph
@@ -44,6 +45,19 @@ def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
 
     about = f"the longest list to show, or 'all' (default: {default})"
     parser.add_argument("--limit", "--top", type=limit, default=default, metavar="N", help=about)
+
+
+def add_fail_on(parser: argparse.ArgumentParser, about: str) -> None:
+    parser.add_argument(
+        "--fail-on", type=lambda text: text.split(","), action="extend", metavar="KIND", help=f"exit with 1 on: {about}"
+    )
+
+
+def read_fail_on(arguments: argparse.Namespace, known: Collection[str], default: list[str]) -> list[str]:
+    kinds = [kind.strip().lower() for kind in arguments.fail_on or default]
+    for kind in set(kinds) - {*known, "none"}:
+        raise unknown_name("--fail-on", kind, [*known, "none"])
+    return kinds
 
 
 def open_crawl(arguments: argparse.Namespace) -> Graph:

@@ -8,6 +8,8 @@ from graph_crawler.application.context.dependency_registry import DependencyRegi
 from graph_crawler.application.services.storage_factory import create_storage
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.errors import ConfigError, StorageError
+from graph_crawler.domain.lazy import default
+from graph_crawler.domain.value_objects.outcome import StopReason
 from graph_crawler.infrastructure.event_loop import run_sync
 
 if TYPE_CHECKING:
@@ -53,6 +55,26 @@ def load(
         return graph
 
     return run_sync(read(create_storage(*storage_at(location, name))))
+
+
+def graph_from(target: Any, name: str | None, options: dict[str, Any], defaults: dict[str, Any]) -> Graph:
+    """A Graph as it is, a saved crawl loaded, or anything else crawled with `options` over `defaults`."""
+    if isinstance(target, list | tuple) and len(target) == 1:
+        target = target[0]
+    if not (isinstance(target, Graph) or _is_saved(target)):
+        graph: Graph = default("crawl")(target, **defaults | options)
+        if graph.stop_reason == StopReason.INTERRUPTED:
+            raise KeyboardInterrupt
+        return graph
+    if unused := sorted(options.keys() - {"progress"}):
+        raise ConfigError(f"{unused[0]} is an option of a crawl, and this one is done: give its URL or folder instead")
+    return target if isinstance(target, Graph) else load(target, name=name)
+
+
+def _is_saved(target: object) -> bool:
+    text = os.fspath(target) if isinstance(target, str | os.PathLike) else ""
+    scheme, is_url, _ = text.partition("://")
+    return scheme in _BY_SCHEME if is_url else Path(text).suffix.lower() in _BY_SUFFIX and not Path(text).is_dir()
 
 
 def save(graph: Graph, location: Location, *, name: str | None = None, overwrite: bool = False) -> None:

@@ -59,6 +59,11 @@ class Graph:
         ending = f", {self.stop_reason}" if self.stop_reason else ""
         return f"<Graph: {len(self):,} nodes, {len(self.edges):,} edges{ending}>"
 
+    def _repr_html_(self) -> str:
+        from graph_crawler.domain.entities.notebook import summary_html
+
+        return summary_html(self)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Graph) and GraphOperations.equal(self, other)
 

@@ -53,7 +53,7 @@ def explain(graph: Graph, url: str, *, within: str | None = None) -> Explanation
         table.outcomes[index],
         table.statuses[index] or None,
         table.depth(index),
-        _why(site, index, bool((incoming & links.having(Tag.SITEMAP)).any())),
+        why_crawled(site, index),
         None if path is None else [_link(site, edge) for edge in path],
         [_link(site, edge) for edge in listed],
         [Hop(site.urls[hop], table.statuses[hop] or None) for hop in redirect_chain(site, index)],
@@ -110,7 +110,7 @@ def _link(site: Site, edge: int) -> Link:
     return Link(site.urls[links.sources[edge]], site.urls[target], anchor, sorted(names))
 
 
-def _why(site: Site, index: int, in_sitemap: bool) -> str:
+def why_crawled(site: Site, index: int) -> str:
     outcome, reason, depth = site.table.outcomes[index], site.table.reasons[index], site.table.depth(index)
     if outcome not in ASKED_FOR:
         return f"not crawled: {reason or site.gap or 'it was only listed'}"
@@ -121,7 +121,9 @@ def _why(site: Site, index: int, in_sitemap: bool) -> str:
     elif rule and rule.should_scan:
         cause = f"the rule '{rule.pattern}' includes it"
     elif depth is None:
-        cause = "a sitemap lists it" if in_sitemap else "no start page leads here, but it is part of the site"
+        cause = (
+            "a sitemap lists it" if site.is_listed[index] else "no start page leads here, but it is part of the site"
+        )
     else:
         cause = "a crawled page links to it, and no rule excludes it"
     return f"crawled: {cause}" + (f"; {reason}" if reason else "")

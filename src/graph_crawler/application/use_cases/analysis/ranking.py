@@ -4,8 +4,8 @@ import numpy as np
 from msgspec import Struct
 
 from graph_crawler.application.use_cases.analysis.connectivity import dominators, strong_components
-from graph_crawler.application.use_cases.analysis.digraph import UNREACHED
-from graph_crawler.application.use_cases.analysis.link_columns import Flags, Floats, Ints
+from graph_crawler.application.use_cases.analysis.digraph import UNREACHED, Digraph
+from graph_crawler.application.use_cases.analysis.link_columns import Flags, Floats, Ints, pairs
 from graph_crawler.application.use_cases.analysis.site import Site
 from graph_crawler.domain.entities.graph import Graph
 
@@ -102,19 +102,27 @@ def buried(graph: Graph, *, within: str | None = None, limit: int | None = 20) -
     """The pages that the content of other pages cites least. Templates and index pages are no support."""
     site = Site.of(graph)
     links = site.ranking(content_only=True)
-    degrees = links.out_degrees
-    usual = np.median(degrees[degrees > 0]) if len(links.targets) else 0
-    is_index = degrees >= min(max(_INDEX_FACTOR * usual, _INDEX_LINKS), max(site.is_page.sum() / 2, _INDEX_LINKS / 2))
+    is_index = _index_pages(site, links)
     listed = np.bincount(links.targets[is_index[links.sources]], minlength=site.size)
     support = links.reversed.out_degrees - listed
-    shown = site.is_page & site.matching(within)
+    shown = site.is_page & ~is_index & site.matching(within)
     shown[site.roots] = False
-    # Among equals, a page that menus lead to, such as a chapter's contents, is the less buried.
-    weakest = best_first(site, -site.clicks.reversed.out_degrees, shown)
+    weakest = best_first(site, -links.pagerank(site.is_page), shown)
     return [
         BuriedPage(site.urls[page], site.title(page), int(support[page]), int(listed[page]), site.table.depth(page))
         for page in weakest[support[weakest].argsort(kind="stable")][:limit].tolist()
     ]
+
+
+def _index_pages(site: Site, content: Digraph) -> Flags:
+    """Those with far more links than is usual, and those that most of their targets have in a menu, as "Up"."""
+    degrees, menus = content.out_degrees, site.between_pages(site.is_template)
+    usual = np.median(degrees[degrees > 0]) if len(content.targets) else 0
+    too_many = min(max(_INDEX_FACTOR * usual, _INDEX_LINKS), max(site.is_page.sum() / 2, _INDEX_LINKS / 2))
+    is_child = np.isin(pairs(menus.targets, menus.sources), pairs(content.sources, content.targets), assume_unique=True)
+    children = np.bincount(menus.targets[is_child], minlength=site.size)
+    is_local = menus.reversed.out_degrees < site.is_page.sum() / 2  # every page has the main menu's
+    return (degrees >= too_many) | (is_local & (children > 1) & (children > degrees / 2))  # type: ignore[no-any-return]
 
 
 def best_first(site: Site, values: Floats | Ints, among: Flags) -> Ints:

@@ -70,6 +70,14 @@ class Site:
             return "the crawl has not finished"
         return "the crawl stopped at max_depth" if self.ended(Outcome.TOO_DEEP).any() else None
 
+    @property
+    def is_whole_folder(self) -> bool:
+        """Whether every file was read, linked or not."""
+        info = self.graph.info
+        return (
+            not self.gap and info.options.get("follow_links", True) and any("://" not in each for each in info.targets)
+        )
+
     @cached_property
     def is_clickable(self) -> Flags:
         """Of each edge: whether a visitor can follow it from a page."""
@@ -79,12 +87,19 @@ class Site:
     def is_template(self) -> Flags:
         return template_links(self.links, self.is_scanned)
 
+    @cached_property
+    def is_listed(self) -> Flags:
+        """By a sitemap."""
+        return np.bincount(self.links.targets[self.links.having(Tag.SITEMAP)], minlength=self.size) > 0
+
     def ranked_links(self, content_only: bool = False) -> Flags:
         counts = self.is_clickable & ~self.links.having(Tag.NOFOLLOW)
         return counts & ~self.is_template if content_only else counts
 
     def between_pages(self, edges: Flags) -> Digraph:
-        edges = edges & self.is_page[self.main][self.links.targets]
+        return self.folded(edges & self.is_page[self.main][self.links.targets])
+
+    def folded(self, edges: Flags) -> Digraph:
         return Digraph(self.size, self.main[self.links.sources[edges]], self.main[self.links.targets[edges]])
 
     @cached_property
@@ -96,7 +111,7 @@ class Site:
         edges = self.ranked_links(content_only)
         return self.clicks if np.array_equal(edges, self.is_clickable) else self.between_pages(edges)
 
-    def matching(self, within: str | None) -> Flags:
+    def matching(self, within: str | None, or_none: bool = False) -> Flags:
         """The nodes in whose URL the pattern is found."""
         if within is None:
             return np.ones(self.size, bool)
@@ -104,7 +119,7 @@ class Site:
             found = np.fromiter(map(URLRule(within).matches, self.urls), bool, self.size)
         except TimeoutError:
             raise ConfigError(f"the pattern {within!r} takes too long: simplify it") from None
-        if not found.any():
+        if not (or_none or found.any()):
             raise ConfigError(f"no URL of this crawl matches {within!r}: give a part of one, such as '/docs/'")
         return found
 

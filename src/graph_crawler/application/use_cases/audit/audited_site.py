@@ -1,0 +1,124 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from graph_crawler.application.use_cases.analysis.link_columns import Flags, where
+from graph_crawler.application.use_cases.analysis.site import Site
+from graph_crawler.application.use_cases.audit.findings import Problem
+from graph_crawler.application.use_cases.audit.soft_404 import says_not_found
+from graph_crawler.domain.value_objects.outcome import REDIRECT_LOOP, Outcome
+
+_NOINDEX = re.compile(r"(?:^|,)(?:[^:,]*\s)?(?:noindex|none)(?![^\s,])", re.IGNORECASE)
+_NOT_FOR_US = (401, 429)  # a login or a rate limit says nothing of the link
+_GONE = (404, 410)
+
+
+class AuditedPage(Struct, gc=False):
+    position: int  # in the graph's table
+    url: str
+    depth: int | None
+    content_hash: str | None
+    title: str
+    description: str
+    h1: str
+    canonical: str | None
+    noindex: bool
+    hreflang: Any  # pairs of a language and a URL
+    has_fragments: bool
+    follows_links: bool
+
+    @property
+    def translations(self) -> frozenset[str]:
+        return frozenset(url for _, url in self.hreflang)
+
+
+class AuditedSite(Site):
+    """What checks read. Each fact is worked out once, and only if a check asks."""
+
+    @cached_property
+    def pages(self) -> list[AuditedPage]:
+        """One for each set of aliases, by URL."""
+        return [self._read(page) for page in sorted(where(self.is_page), key=self.urls.__getitem__)]
+
+    @cached_property
+    def page_at(self) -> dict[int, AuditedPage]:
+        return {page.position: page for page in self.pages}
+
+    @cached_property
+    def soft_404s(self) -> set[int]:
+        return {page.position for page in self.pages if says_not_found(page.title, page.h1, self.table, page.position)}
+
+    @cached_property
+    def indexable(self) -> list[AuditedPage]:
+        """The pages that a search engine is meant to list."""
+        soft_404s = self.soft_404s
+        return [page for page in self.pages if not (page.noindex or page.position in soft_404s or self.defers(page))]
+
+    def defers(self, page: AuditedPage) -> bool:
+        """Whether its canonical link names another page of this crawl."""
+        other = self.table.ids.get(page.canonical) if page.canonical else None
+        return other is not None and bool(self.is_page[main := self.main[other]]) and main != page.position
+
+    def text(self, page: AuditedPage) -> str:
+        return (self.table.text(page.position) or b"").decode(errors="replace")
+
+    @cached_property
+    def is_in_loop(self) -> Flags:
+        in_loop = self.ended(Outcome.FAILED)
+        in_loop[in_loop] = [self.table.reasons[node] == REDIRECT_LOOP for node in where(in_loop)]
+        return in_loop
+
+    @cached_property
+    def is_broken(self) -> Flags:
+        """Surely so. A page that answered but was too large to read, or was behind a bot filter, is not."""
+        statuses, outside = self.statuses, self.ended(Outcome.EXTERNAL) | ~self.is_internal
+        broken = self.ended(Outcome.FETCHED) & (statuses >= 400) & ~np.isin(statuses, _NOT_FOR_US)
+        broken |= self.ended(Outcome.FAILED) & ((statuses == 0) | (statuses // 100 == 3))
+        broken[outside] = np.isin(statuses[outside], _GONE)
+        if statuses[outside].any():  # else it may be we who are offline
+            for node in where(outside & (statuses == 0)):
+                broken[node] = self.table.has_page(node) and self.table.page(node).was_unreachable
+        return broken
+
+    def edges_to(self, ends: Flags, among: Flags | bool = True) -> Iterator[tuple[int, Problem]]:
+        """For each edge from a page that leads to one of `ends`, after redirects: its target, and a problem."""
+        links = self.links
+        edges = np.flatnonzero(ends[self.stops][links.targets] & self.is_scanned[links.sources] & among)
+        if len(edges):
+            columns = self.main[links.sources[edges]], links.targets[edges], self.is_template[edges]
+            for source, target, in_template in zip(*(column.tolist() for column in columns), strict=True):
+                yield target, Problem(self.urls[source], self.urls[target], in_template=in_template)
+
+    def fate(self, node: int) -> str:
+        """What became of a request for it, in a few words."""
+        end = int(self.stops[node])
+        reason = (self.table.reasons[end] or "it answers").removeprefix("it answered ").removeprefix("it ")
+        return reason if end == node else f"redirects to {self.path(self.urls[end]):.200}: {reason}"
+
+    def _read(self, position: int) -> AuditedPage:
+        page = self.table.page(position)
+        about = page.metadata.get
+        return AuditedPage(
+            position,
+            self.urls[position],
+            self.table.depth(position),
+            page.content_hash,
+            str(about("title") or ""),
+            str(about("description") or ""),
+            str(about("h1") or ""),
+            about("canonical"),
+            forbids_indexing(about("robots")),
+            about("hreflang", ()),
+            bool(page.fragments),
+            page.can_create_edges,
+        )
+
+
+def forbids_indexing(robots: object) -> bool:
+    return bool(robots and _NOINDEX.search(str(robots)))

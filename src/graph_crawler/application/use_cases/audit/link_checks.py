@@ -1,0 +1,136 @@
+"""Links that lead nowhere, or not where they should."""
+
+from collections.abc import Iterator
+from functools import cache
+from urllib.parse import unquote
+
+import numpy as np
+
+from graph_crawler.application.use_cases.analysis.explanation import redirect_chain
+from graph_crawler.application.use_cases.analysis.link_columns import Flags, where
+from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
+from graph_crawler.application.use_cases.audit.check import check
+from graph_crawler.application.use_cases.audit.findings import Problem, Severity
+from graph_crawler.domain import urls
+from graph_crawler.domain.value_objects.links import Tag
+from graph_crawler.domain.value_objects.outcome import SHELL, Outcome
+
+
+@check("broken-link", Severity.ERROR, "broken link")
+def broken_links(site: AuditedSite) -> Iterator[Problem]:
+    is_dead = site.is_broken & site.is_internal & ~site.is_in_loop
+    yield from _broken(site, is_dead, site.is_clickable | site.links.having(Tag.PAGINATION))
+    yield from _start_urls(site, is_dead)
+
+
+@check("broken-asset", Severity.ERROR, "broken asset")
+def broken_assets(site: AuditedSite) -> Iterator[Problem]:
+    is_dead = site.is_broken & site.is_internal & ~site.is_in_loop
+    return _broken(site, is_dead, site.links.having(Tag.ASSET) & ~site.is_clickable)
+
+
+@check("broken-external", Severity.ERROR, "broken outside link")
+def broken_external(site: AuditedSite) -> Iterator[Problem]:
+    for target, problem in site.edges_to(site.is_broken & ~site.is_internal, ~site.links.having(Tag.ESCAPING)):
+        problem.detail, problem.cause = site.fate(target), f"to {urls.authority_of(site.urls[site.stops[target]])}"
+        yield problem
+
+
+@check("redirect-loop", Severity.ERROR, "looping link")
+def redirect_loops(site: AuditedSite) -> Iterator[Problem]:
+    for target, problem in site.edges_to(site.is_in_loop):
+        problem.detail = f"redirect loop: {_route(site, redirect_chain(site, target))}"
+        yield problem
+    yield from _start_urls(site, site.is_in_loop)
+
+
+@check("escapes-base-url", Severity.ERROR, "escaping link")
+def escapes(site: AuditedSite) -> Iterator[Problem]:
+    for target, problem in site.edges_to(~site.is_internal, site.links.having(Tag.ESCAPING)):
+        prefix = site.root_url.removeprefix(urls.origin_of(site.root_url))
+        if site.root_url + site.urls[target].split("/", 3)[3] in site.table.ids:
+            problem.detail, problem.cause = f"lacks the prefix {prefix}", f"without the prefix {prefix}"
+        else:
+            problem.detail, problem.cause = f"leaves {prefix}", f"out of {prefix}"
+        yield problem
+
+
+@check("broken-fragment", Severity.ERROR, "broken fragment")
+def broken_fragments(site: AuditedSite) -> Iterator[Problem]:
+    table, stops = site.table, site.stops
+
+    @cache
+    def offered(url: str) -> frozenset[str] | None:
+        """None where we cannot know."""
+        end = stops[table.ids[url]] if url in table.ids else None
+        ids = None if end is None or table.reasons[end] == SHELL else table.page(end).ids
+        return None if ids is None else frozenset(ids)
+
+    for page in site.pages:
+        for url, fragments in table.page(page.position).fragments.items() if page.has_fragments else ():
+            if (ids := offered(url)) is not None and not ids.issuperset(fragments):
+                for fragment in dict.fromkeys(fragments):
+                    if _is_missing(fragment, ids):
+                        yield Problem(page.url, f"{url}#{fragment}", "no such id", f"into {site.path(url)}")
+
+
+@check("redirect-chain")
+def redirect_chains(site: AuditedSite) -> Iterator[Problem]:
+    routes = {}
+    for node in where(site.ended(Outcome.REDIRECT) & ~site.is_broken[site.stops]):
+        chain = redirect_chain(site, node)
+        if sum(bool(site.statuses[hop]) for hop in chain[:-1]) > 1:  # one with no status is only a spelling
+            routes[node] = _route(site, chain)
+    is_head = np.isin(np.arange(site.size), list(routes))
+    for target, problem in site.edges_to(np.ones(site.size, bool), is_head[site.links.targets]):
+        problem.detail, problem.cause = routes[target], "a link through several redirects"
+        yield problem
+
+
+@check("mixed-content")
+def mixed_content(site: AuditedSite) -> Iterator[Problem]:
+    embeds = site.links.having(Tag.ASSET | Tag.FRAME)
+    if embeds.any():
+        is_plain = np.fromiter((url.startswith("http:") for url in site.urls), bool, site.size)
+        embeds &= is_plain[site.links.targets] & ~is_plain[site.links.sources]
+        for _, problem in site.edges_to(np.ones(site.size, bool), embeds):
+            problem.cause = "an https page loads something over http"
+            yield problem
+
+
+def _is_missing(fragment: str, ids: frozenset[str]) -> bool:
+    """As HTML finds a fragment. A script's route or state, and a quote to highlight, name no element."""
+    name = fragment.partition(":~:")[0]
+    is_for_script = name.startswith(("/", "!")) or "=" in name
+    return not (name in ids or unquote(name) in ids or name.lower() in ("", "top") or is_for_script)
+
+
+def _broken(site: AuditedSite, is_dead: Flags, edges: Flags) -> Iterator[Problem]:
+    @cache
+    def live_folders() -> set[str]:
+        answered = where(site.ended(Outcome.FETCHED) & (site.statuses < 400))
+        return {outer for folder in {urls.folder_of(site.urls[node]) for node in answered} for outer in _nest(folder)}
+
+    @cache
+    def about(target: int) -> tuple[str, str]:
+        dead = next((each for each in _nest(urls.folder_of(site.urls[target])) if each not in live_folders()), None)
+        return site.fate(target), f"under {site.path(dead)}" if dead else ""
+
+    for target, problem in site.edges_to(is_dead, edges):
+        problem.detail, problem.cause = about(target)
+        yield problem
+
+
+def _nest(folder: str) -> list[str]:
+    """A folder and those around it, outermost first."""
+    return [folder[: at + 1] for at in range(len(urls.origin_of(folder)), len(folder)) if folder[at] == "/"]
+
+
+def _start_urls(site: AuditedSite, is_faulty: Flags) -> Iterator[Problem]:
+    for url in site.graph.info.start_urls:
+        if (start := site.table.ids.get(url)) is not None and is_faulty[site.stops[start]]:
+            yield Problem(url, url, f"a start URL: {site.fate(start)}")
+
+
+def _route(site: AuditedSite, chain: list[int]) -> str:
+    return " -> ".join(f"{site.path(site.urls[hop]):.100}" for hop in chain) or "to itself"
