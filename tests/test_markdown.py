@@ -57,6 +57,7 @@ def convert(markup, **settings):
         ("<table><tr><td><h1>A</h1><p>b<td>c<tr><td>d<td>e</table>", "# A\n\nb\n\nc\n\nd\n\ne"),
         ("<table><tr><th>A<th>B<tr><td>1<tr><td colspan=99>2", "| A | B |\n| --- | --- |\n| 1 |  |\n| 2 |  |"),
         ("<blockquote><pre>a</pre></blockquote><code><pre>b\nc</pre></code>", "```\na\n```\n\n```\nb\nc\n```"),
+        ("<p>&nbsp; # a<p><b># b:</b>c<h2><code>d</code>&nbsp;e</h2>", "\\# a\n\n\\# b:c\n\n## `d` e"),
         ("", ""),
         ("<frameset><frame src=a></frameset>", ""),
     ],

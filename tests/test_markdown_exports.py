@@ -70,6 +70,13 @@ def test_what_repeats_goes_and_recurring_headings_stay(shop):
     assert dict(to_markdown(graph, within="/3$")) == {f"{shop.url}3": expected.format(3)}
 
 
+def test_from_the_command_line(shop, cli, tmp_path):
+    assert cli("crawl", shop.url + "0", "--drop", "pre", "-o", "site.db").returncode == 0
+    assert cli("export", "site.db", "pages", "--format", "markdown").returncode == 0
+    (file,) = tmp_path.glob("pages/*/2.md")
+    assert file.read_text().endswith("# Tea 2\n\n## Synopsis\n\nOnly 2.\n\n## Notes\n\nNone for 2.\n")
+
+
 def test_what_is_kept_by_a_selector_may_repeat(shop):
     graph = crawl(shop.url + "0", plugins=[MarkdownPlugin(keep="h1, .x")])
     assert to_markdown(graph)[shop.url + "2"] == f"# Tea 2\n\n{BANNER}"

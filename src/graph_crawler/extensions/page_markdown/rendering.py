@@ -12,10 +12,13 @@ _BUT_NOT_IN_CODE = r"|(?:\\.|(?P<ticks>`++)(?s:.*?)(?<!`)(?P=ticks)(?!`))(*SKIP)
 _WIDE_SPACE = r"&\#(?:160|819\d|820[0-2]|8239|12288);"
 # The converter is exact where that only costs a reader tokens: it writes a tag for emphasis that Markdown cannot
 # say, an entity for a wide space, and an escape for an underscore inside a word.
+_TAG = r"</?(?:strong|em|code)>"
 _PEDANTRY = regex.compile(
-    rf"(?=[<&\\`])(?:</?(?:strong|em|code)>|(?<=[^\W_])\\(?=_[^\W_])|\\(?=\n)"
-    rf"|(?<![^\s])(?:{_WIDE_SPACE} ?)+|(?P<between_words>{_WIDE_SPACE})+{_BUT_NOT_IN_CODE})"
+    rf"(?=[<&\\`])(?:(?<![^\n])(?P<before_markup>{_TAG}|{_WIDE_SPACE} ?)++(?=[\#>])"
+    rf"|{_TAG}|(?<=[^\W_])\\(?=_[^\W_])|\\(?=\n)"
+    rf"|(?<!\S)(?:{_WIDE_SPACE} ?)+|(?P<between_words>{_WIDE_SPACE})+{_BUT_NOT_IN_CODE})"
 )
+_INSTEAD: dict[str | None, str] = {"before_markup": "\\", "between_words": " "}
 # Blank lines, and headings and items with nothing in them.
 _GAPS = regex.compile(r"(?=[\n\\`])(?:\n(?:(?:#{1,6}|[-*])? *\n)+" + _BUT_NOT_IN_CODE + ")")
 _HAS_GAPS = regex.compile(r"\n(?:\n|#{1,6} *|[-*] *)\n").search
@@ -29,7 +32,7 @@ def render(content: Element, resolve: Resolve) -> str:
     tidy_code(content)
     tidy_tables(content)
     tidy_links(content, resolve)
-    markdown = _PEDANTRY.sub(lambda found: " " if found["between_words"] else "", content.to_markdown(_OPTIONS))
+    markdown = _PEDANTRY.sub(lambda found: _INSTEAD.get(found.lastgroup, ""), content.to_markdown(_OPTIONS))
     markdown = f"\n{markdown}\n".replace("\xa0", " ")
     return (_GAPS.sub("\n\n", markdown) if _HAS_GAPS(markdown) else markdown).strip()
 
