@@ -75,4 +75,7 @@ def _columns(names: list[str], body: list[tuple[int, list[str]]], path: object) 
     if old is None and not rest:
         raise ConfigError(f"{path} has no column of old URLs")
     old = rest.pop(0) if old is None else old
-    return old, rest[0] if new is None and rest else new
+    if new is None:  # a column that holds no URL at all must not pass for one that expects nothing
+        named_new = (at for at, name in enumerate(names) if at != old and _NEW.fullmatch(name.removesuffix(" url")))
+        new = rest[0] if rest else next(named_new, None)
+    return old, new

@@ -1,5 +1,6 @@
 """`export`, `to_networkx` and `to_dataframe`."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -84,11 +85,9 @@ def to_dataframe(graph: Graph, table: TableName = "nodes", *, within: str | None
     except ImportError:
         raise MissingExtra("to_dataframe", "tables") from None
     site = AuditedSite.of(graph)
-    columns, rows = _table(Tables(site, site.matching(within)), table, text)
-    types = {name: {int: "Int64", float: "float64", bool: "bool"}.get(kind) for name, kind in columns.items()}
-    return pandas.DataFrame.from_records(list(rows), columns=list(columns)).astype(
-        {name: kind for name, kind in types.items() if kind}
-    )
+    arrow = flat_files.arrow_table(_table(Tables(site, site.matching(within)), table, text))
+    frame = arrow.to_pandas(types_mapper=lambda kind: pandas.Int64Dtype() if kind == "int64" else None)
+    return frame.assign(user_data=frame.user_data.map(json.loads)) if table == "nodes" else frame
 
 
 def _table(tables: Tables, name: str, text: bool) -> Table:

@@ -55,7 +55,7 @@ def write_jsonl(table: Table, path: Path) -> None:
 
 
 def write_parquet(table: Table, path: Path) -> None:
-    schema, batches = to_arrow(table, "Parquet")
+    schema, batches = _to_arrow(table)
     from pyarrow.parquet import ParquetWriter
 
     with ParquetWriter(path, schema, compression="zstd") as writer:
@@ -63,12 +63,19 @@ def write_parquet(table: Table, path: Path) -> None:
             writer.write_batch(batch)
 
 
-def to_arrow(table: Table, feature: str) -> tuple[Any, Iterator[Any]]:
+def arrow_table(table: Table) -> Any:
+    schema, batches = _to_arrow(table)
+    from pyarrow import Table as ArrowTable
+
+    return ArrowTable.from_batches(batches, schema)
+
+
+def _to_arrow(table: Table) -> tuple[Any, Iterator[Any]]:
     """A schema and record batches."""
     try:
         import pyarrow
     except ImportError:
-        raise MissingExtra(feature, "tables") from None
+        raise MissingExtra("Parquet, or a data frame,", "tables") from None
 
     def array(column: Sequence[Any], kind: type) -> Any:
         try:
