@@ -20,12 +20,13 @@ _ROLES = frozenset(
 )
 _NAMES = re.compile(
     r"\b(?:\w*sidebar\w*|(?<!card )(?<!quote )\w*footer|masthead|site header|toolbar|skip (?:link|to|nav)\w*"
-    r"|headerlink|editsection|sr only|screen reader|visually ?hidden|noprint|consent|gdpr|modal|popup|newsletter"
-    r"|cookies? (?:bar|banner|notice|law)|ads?|advert\w*|sponsored|comments|comment (?:list|respond|form)|disqus)\b"
+    r"|breadcrumbs?|headerlink|editsection|sr only|screen reader|visually ?hidden|noprint|consent|gdpr|modal|popup"
+    r"|newsletter|cookies? (?:bar|banner|notice|law)|ads?|advert\w*|sponsored"
+    r"|comments|comment (?:list|respond|form)|disqus)\b"
 )
 # True only of something with links in it: a restaurant has a menu too, and a company a share price.
 _LINK_NAMES = re.compile(
-    r"\b(?:(?:top|main|sub|side|site|global)?(?:nav|menu)(?:bar|igation|header|links?)?|breadcrumbs?|pagination|pager"
+    r"\b(?:(?:top|main|sub|side|site|global)?(?:nav|menu)(?:bar|igation|header|links?)?|pagination|pager"
     r"|share|sharing|social)\b"
 )
 # Around a story these are distractions. Elsewhere they may be what the page is for.

@@ -118,7 +118,7 @@ def _read(markdown: str) -> list[_Block]:
 
 
 def _is_framed(blocks: list[_Block]) -> bool:
-    title = next((at for at, block in enumerate(blocks) if block.level == 1), 0)
+    _, title = min(((block.level, at) for at, block in enumerate(blocks) if block.level), default=(0, 0))
     return sum(len(block.labels) for block in blocks[:title]) > 2
 
 
