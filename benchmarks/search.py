@@ -2,13 +2,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import graph_crawler
+from benchmarks import search_questions
 from benchmarks.real_sites import site_folder
-from benchmarks.search_questions import FIRST, GERMAN, SECOND, THIRD, UKRAINIAN
 from benchmarks.timing import compare, ours
-from graph_crawler import load
-from graph_crawler.application.services.search import search as find
 
-QUESTIONS = {"first": FIRST, "second": SECOND, "third": THIRD, "German": GERMAN, "Ukrainian": UKRAINIAN}
+SETS = ("FIRST", "SECOND", "THIRD", "FOURTH", "GERMAN", "UKRAINIAN")
 TIMED = "How do I read a file line by line?"
 SEARCH = [sys.executable, "-m", "graph_crawler", "search"]
 FIRST_LINE = ["bash", "-c", 'set -o pipefail; "$@" | sed -n 1p', "bash"]
@@ -28,16 +27,16 @@ def search(rounds, model=None):
         }
         compare(commands, 1)  # embedding takes minutes
         for name in ("python, vectors", "python"):
-            graph = load(files[name])
-            for title, questions in QUESTIONS.items():
-                print_score(title, graph, questions)
+            graph = graph_crawler.load(files[name])
+            for title in SETS:
+                print_score(title.lower(), graph, getattr(search_questions, title))
         compare({f"search {name}": [*FIRST_LINE, *SEARCH, file, TIMED] for name, file in files.items()}, rounds)
 
 
 def print_score(title, graph, questions):
     missed, first = [], 0
     for question, page in questions.items():
-        found = find(graph, question, limit=5)
+        found = graph_crawler.search(graph, question, limit=5)
         pages = [result.url.removeprefix("http://localhost/") for result in found]
         first += pages[:1] == [page]
         if page not in pages:

@@ -71,6 +71,30 @@ THIRD = {
     "What should I do so that my program does not crash when something goes wrong?": "tutorial/errors.html",
 }
 
+# Written after the ranking had been tuned on all the others. Nothing was tuned on these.
+FOURTH = {
+    "How do I turn a dictionary into text that a JavaScript program can read?": "library/json.html",
+    "How do I find every phone number in a text by its pattern?": "howto/regex.html",
+    "How can I make my program wait for a few seconds?": "library/time.html",
+    "How do I get the square root or the logarithm of a number?": "library/math.html",
+    "How do I print a table of the days in a month?": "library/calendar.html",
+    "How can I tell whether two folders hold the same files?": "library/filecmp.html",
+    "How do I upload a file to a server with the old file transfer protocol?": "library/ftplib.html",
+    "How do I encrypt a network connection and check the server's certificate?": "library/ssl.html",
+    "How can I look up the official name of a character such as an emoji?": "library/unicodedata.html",
+    "How do I read the samples of a sound recording?": "library/wave.html",
+    "How do I guess what kind of content a file has from its extension?": "library/mimetypes.html",
+    "How do I say what kind of value each argument should be, so that a checker can verify it?": "library/typing.html",
+    "How can I see the low-level instructions that the interpreter runs for my function?": "library/dis.html",
+    "How do I bundle my application into one file that can be run?": "library/zipapp.html",
+    "How do I force subclasses to implement certain methods?": "library/abc.html",
+    "How do I silence the message that a feature is deprecated?": "library/warnings.html",
+    "How can I pack integers and floats into bytes with a fixed layout?": "library/struct.html",
+    "How do I draw a full-screen text interface in the terminal?": "howto/curses.html",
+    "How do I order tasks so that each comes after those it depends on?": "library/graphlib.html",
+    "How do I split my code into several files and use one from another?": "tutorial/modules.html",
+}
+
 # Ten of the first, asked of the English pages in other languages.
 _FIRST_PAGES = list(FIRST.values())[:10]
 _GERMAN = [
