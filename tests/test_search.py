@@ -150,6 +150,12 @@ def test_meaning_finds_a_passage_that_shares_no_word(crawled):
     assert (names(found), found.method) == (["long"], "meaning") and found[0].snippet.count("We brew tea.") > 5
 
 
+def test_what_every_page_shares_does_not_decide(crawled):
+    pages = {str(number): f"tea tea tea tea car {number}" for number in range(40)}
+    graph = crawled(pages | {"plain": "tea", "cats": "tea tea tea tea car car kitten kitten"}, by_topic)
+    assert names(search(graph, "drink brew drink brew drink pet pet"))[0] == "cats"
+
+
 def test_words_settle_what_meaning_cannot(crawled):
     assert names(search(crawled({"a": "tea T-100", "b": "tea T-200"}, by_topic), "drink T-200")) == ["b", "a"]
 

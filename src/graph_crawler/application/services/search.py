@@ -1,18 +1,19 @@
 """`search`: reads the pages, finds the model that made their vectors, and ranks them."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from graph_crawler.application.use_cases.analysis.site import Site
-from graph_crawler.application.use_cases.search.by_meaning import blend, closeness
+from graph_crawler.application.use_cases.search.by_meaning import Nearness, blend
 from graph_crawler.application.use_cases.search.by_words import Scores, score_words
 from graph_crawler.application.use_cases.search.results import SearchResult, SearchResults
 from graph_crawler.application.use_cases.search.snippets import snippet
 from graph_crawler.application.use_cases.search.terms import Query
-from graph_crawler.domain.dto.page_vectors import PageVectors, Span
+from graph_crawler.domain.dto.page_vectors import Matrix, PageVectors, Span, unpack
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.entities.node_table import NodeTable
 from graph_crawler.domain.errors import ConfigError
@@ -20,6 +21,7 @@ from graph_crawler.domain.value_objects.page import decode_text
 from graph_crawler.extensions.embedding.embedder import Embedder, EmbeddingFunction, Model, check_model
 
 MAX_QUERY_CHARACTERS = 1000
+_SAMPLE_PAGES = 1000  # enough to tell what the pages share
 
 
 class _Maker(NamedTuple):
@@ -122,9 +124,17 @@ def _score_meaning(
     table: NodeTable, pages: dict[int, int], embedder: Embedder, query: str, meaning: Scores
 ) -> dict[int, Span]:
     """Fills these rows of `meaning`, and returns each one's nearest passage. One page is in memory at a time."""
-    wanted, passages = embedder.query(query), {}
-    for row, index in pages.items():
-        if vectors := PageVectors.read(table.page(index).user_data):
-            with suppress(ValueError):  # damaged vectors are as good as none
-                meaning[row], passages[row] = closeness(wanted, vectors)
+    by_url = sorted(pages.items(), key=lambda page: table.urls[page[1]])
+    sample = _vectors(table, by_url[:: len(by_url) // _SAMPLE_PAGES + 1])
+    nearness, passages = Nearness(embedder.query(query), (vectors for _, vectors, _ in sample)), {}
+    for row, vectors, spans in _vectors(table, pages.items()):
+        meaning[row], nearest = nearness.of_page(vectors)
+        passages[row] = spans[nearest]
     return passages
+
+
+def _vectors(table: NodeTable, pages: Iterable[tuple[int, int]]) -> Iterator[tuple[int, Matrix, list[Span]]]:
+    for row, index in pages:
+        if found := PageVectors.read(table.page(index).user_data):
+            with suppress(ValueError):  # damaged vectors are as good as none
+                yield row, unpack(found.int8, found.dimensions), found.spans
