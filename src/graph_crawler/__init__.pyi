@@ -1,6 +1,8 @@
 from graph_crawler.api.async_crawler import AsyncCrawler as AsyncCrawler
 from graph_crawler.api.async_crawler import async_crawl as async_crawl
 from graph_crawler.api.distributed import EasyDistributedCrawler as EasyDistributedCrawler
+from graph_crawler.api.rest.async_client import AsyncGraphCrawlerClient as AsyncGraphCrawlerClient
+from graph_crawler.api.rest.sync_client import GraphCrawlerClient as GraphCrawlerClient
 from graph_crawler.api.sync_crawler import Crawler as Crawler
 from graph_crawler.api.sync_crawler import crawl as crawl
 from graph_crawler.api.sync_crawler import crawl_sitemap as crawl_sitemap
@@ -14,6 +16,7 @@ from graph_crawler.application.services.driver_factory import register_driver as
 from graph_crawler.application.services.exporting import export as export
 from graph_crawler.application.services.exporting import to_dataframe as to_dataframe
 from graph_crawler.application.services.exporting import to_networkx as to_networkx
+from graph_crawler.application.services.markdown_exports import to_markdown as to_markdown
 from graph_crawler.application.services.redirect_checking import check_redirects as check_redirects
 from graph_crawler.application.services.reporting import report as report
 from graph_crawler.application.services.saved_graphs import load as load
@@ -52,6 +55,7 @@ from graph_crawler.domain.dto.graph_dto import EdgeDTO as EdgeDTO
 from graph_crawler.domain.dto.graph_dto import GraphDTO as GraphDTO
 from graph_crawler.domain.dto.graph_dto import NodeDTO as NodeDTO
 from graph_crawler.domain.dto.graph_mapper import GraphMapper as GraphMapper
+from graph_crawler.domain.dto.service_dto import CrawlStatus as CrawlStatus
 from graph_crawler.domain.entities.change_strategies import DefaultHashStrategy as DefaultHashStrategy
 from graph_crawler.domain.entities.edge import Edge as Edge
 from graph_crawler.domain.entities.graph import Graph as Graph
@@ -62,13 +66,18 @@ from graph_crawler.domain.entities.registries import BaseRegistry as BaseRegistr
 from graph_crawler.domain.entities.registries import ChangeDetectionStrategyRegistry as ChangeDetectionStrategyRegistry
 from graph_crawler.domain.entities.registries import CrawlModeRegistry as CrawlModeRegistry
 from graph_crawler.domain.entities.registries import MergeStrategyRegistry as MergeStrategyRegistry
+from graph_crawler.domain.errors import AccessDenied as AccessDenied
 from graph_crawler.domain.errors import ConfigError as ConfigError
 from graph_crawler.domain.errors import GraphCrawlerError as GraphCrawlerError
+from graph_crawler.domain.errors import MissingExtra as MissingExtra
 from graph_crawler.domain.errors import PageRejected as PageRejected
+from graph_crawler.domain.errors import ServiceError as ServiceError
 from graph_crawler.domain.errors import StartFailed as StartFailed
 from graph_crawler.domain.errors import StorageError as StorageError
+from graph_crawler.domain.errors import UnknownCrawl as UnknownCrawl
 from graph_crawler.domain.errors import UnknownPage as UnknownPage
 from graph_crawler.domain.errors import WorkersUnavailable as WorkersUnavailable
+from graph_crawler.domain.errors import WrongState as WrongState
 from graph_crawler.domain.events.event_bus import EventBus as EventBus
 from graph_crawler.domain.events.events import CrawlerEvent as CrawlerEvent
 from graph_crawler.domain.events.events import EventType as EventType

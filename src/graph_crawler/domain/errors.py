@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from graph_crawler.domain.lazy import default
+
 if TYPE_CHECKING:
     from graph_crawler.domain.entities.graph import Graph
 
@@ -49,6 +51,30 @@ class WorkersUnavailable(GraphCrawlerError):
 
 class PageRejected(GraphCrawlerError):
     """One page is past a limit or unreadable. In a crawl it fails that page alone."""
+
+
+class ServiceError(GraphCrawlerError):
+    """A service cannot be reached, or cannot do what it was asked."""
+
+
+class AccessDenied(ServiceError):
+    """The token is missing or wrong."""
+
+
+class UnknownCrawl(ServiceError):
+    """The service has no crawl with that id."""
+
+
+class WrongState(ServiceError):
+    """That cannot be done with the crawl now."""
+
+
+def error_named(name: str, message: str) -> GraphCrawlerError:
+    """An error as another process raised it. A StartFailed's graph stays there, so its own is empty."""
+    kind = globals().get(name)
+    if not (isinstance(kind, type) and issubclass(kind, GraphCrawlerError)):
+        return ServiceError(message)
+    return StartFailed(message, default("graph_class")()) if kind is StartFailed else kind.__new__(kind, message)
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> ConfigError:

@@ -11,6 +11,7 @@ _STUB_IMPORT = re.compile(r"from graph_crawler\.(\S+) import \(?\s*(\w+)")
 _CRAWLING = "application.use_cases.crawling"
 
 DEFAULTS = {
+    "graph_class": "domain.entities.graph:Graph",
     "node_class": "domain.entities.node:Node",
     "edge_class": "domain.entities.edge:Edge",
     "sequential": f"{_CRAWLING}.spider:GraphSpider",
@@ -22,6 +23,7 @@ DEFAULTS = {
     "merge_strategy": "application.context.merge_context:current_merge_strategy",
     "dependencies": "application.context.dependency_registry:configured_dependencies",
     "crawl": "api.sync_crawler:crawl",
+    "crawler": "api.sync_crawler:Crawler",
     "save": "application.services.saved_graphs:save",
     "shelf": "infrastructure.persistence.shelf:SpillingShelf",
     "decode": "infrastructure.adapters.html_parsing:decode",

@@ -86,6 +86,7 @@ _GROUPS: dict[str, dict[str, dict[str, Any]]] = {
         "request_delay": _SECONDS,
         "respect_robots": _SWITCH,
         "allow_private": _SWITCH,
+        "public_only": _SWITCH,
     },
     "requests": {
         "headers": {

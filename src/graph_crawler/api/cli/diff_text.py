@@ -33,7 +33,8 @@ def as_text(diff: Diff, path: Paths, limit: int | None) -> list[str]:
         ("changed", [_with_diff(path(page.url), page.diff, limit) for page in diff.changed]),
     )
     broken = [f"{path(each.url)}, linked from {_some(each.linked_from, path)}: {each.cause}" for each in diff.broken]
-    cut_off = grouped((note for note in diff.cut_off if note.url not in explained), lambda note: note.why)
+    told = explained | {move.old_url for move in diff.moved}
+    cut_off = grouped((note for note in diff.cut_off if note.url not in told), lambda note: note.why)
     lines += section(
         "Effects",
         ("broken", broken),

@@ -15,6 +15,7 @@ from graph_crawler.api.cli import (
     question_commands,
     redirects_command,
     search_command,
+    serve_command,
     worker_command,
 )
 from graph_crawler.api.cli.output import ExitCode, printable
@@ -29,6 +30,7 @@ _COMMANDS = (
     question_commands,
     search_command,
     output_commands,
+    serve_command,
     worker_command,
 )
 

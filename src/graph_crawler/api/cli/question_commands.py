@@ -137,7 +137,7 @@ def depth_lines(moves: list[DepthMove], path: Paths, limit: int | None) -> list[
 
 
 def rank_lines(moves: list[RankMove], path: Paths, limit: int | None) -> list[str]:
-    return columns([[f"{move.after / move.before - 1:+.0%}", path(move.url)] for move in moves], limit, numbers=1)
+    return columns([[f"{move.before:.3%} -> {move.after:.3%}", path(move.url)] for move in moves], limit, numbers=1)
 
 
 def _caveat(gap: str | None) -> list[str]:

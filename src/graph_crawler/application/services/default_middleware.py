@@ -19,7 +19,7 @@ from graph_crawler.extensions.middleware.robots import RobotsMiddleware
 def complete_chain(own: MiddlewareChain, config: CrawlerConfig, start: Start) -> MiddlewareChain:
     """The user's middleware among the defaults that the options call for."""
     defaults: list[BaseMiddleware] = [
-        AddressGuard(start.logins, config.allow_private),
+        AddressGuard(() if config.public_only else start.logins, config.allow_private),
         RateLimitMiddleware(),
         RetryMiddleware(config.retries),
     ]

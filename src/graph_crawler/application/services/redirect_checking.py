@@ -3,7 +3,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from graph_crawler.application.services.saved_graphs import Location, graph_from
-from graph_crawler.application.services.targets import read_targets
+from graph_crawler.application.services.targets import web_target
 from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
 from graph_crawler.application.use_cases.audit.redirect_verdicts import RedirectRow, judge
 from graph_crawler.domain import urls
@@ -22,7 +22,7 @@ def check_redirects(redirects: Redirects, *, site: str | None = None, **options:
     """
     if "base_url" in options:
         raise ConfigError("to check paths on a staging server, give its address as site, not base_url")
-    root = site and read_targets(site, None).urls[0]
+    root = site and urls.normalize(web_target(site))
     rows = [_row(*cells, root) for cells in _cells(redirects)]
     usable = [row for row in rows if not row.detail]
     if usable:
@@ -64,6 +64,6 @@ def _row(line: int, old: str, new: str, root: str | None) -> RedirectRow:
 
 def _address(text: str) -> str | None:
     try:
-        return read_targets(text, None).urls[0] if is_address(text) else None
+        return urls.normalize(web_target(text)) if is_address(text) else None
     except ConfigError:
         return None

@@ -22,6 +22,7 @@ FOLDER_URL = "http://localhost/"
 
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:[/\\]|(?:https?|mailto|javascript|data|tel|about):", re.IGNORECASE)
 _LOGIN = re.compile(r"https?://([^/?#\\]*)@", re.IGNORECASE)
+_IS_PATH = re.compile(r"[.~\\]|/[^/]").match
 _HOST = re.compile(r"[\w.-]+|\[.*\]")
 
 
@@ -76,9 +77,11 @@ def _add_folder(start: Start, path: Path, base_url: str) -> None:
     start.logins.setdefault(urls.origin_of(base_url), None)
 
 
-def _add_url(start: Start, target: str, keep_route: bool) -> None:
+def web_target(target: str) -> str:
+    """A URL or bare host as a URL, with any password. It looks at no file."""
+    target = target.strip()
     address = target if _HAS_SCHEME.match(target) else _with_scheme(target)
-    url = urls.normalize(address, keep_route)
+    url = urls.normalize(address)
     if url is None or not _HOST.fullmatch(urls.host_of(url)):
         shown = re.sub(r"^(\w+://)?.*:.*@", r"\1...@", target)
         advice = (
@@ -87,6 +90,14 @@ def _add_url(start: Start, target: str, keep_route: bool) -> None:
             else "write it like https://example.com/docs/"
         )
         raise ConfigError(f"{shown!r:.200} is not a web address: {advice}")
+    return address
+
+
+def _add_url(start: Start, target: str, keep_route: bool) -> None:
+    if not _HAS_SCHEME.match(target) and (_IS_PATH(target) or os.path.isfile(target)):  # noqa: PTH113
+        raise _not_a_folder(target)
+    address = web_target(target)
+    url = urls.normalize(address, keep_route) or address
     start.urls.append(url)
     start.targets.append(url)
     start.logins.setdefault(urls.origin_of(url), None)
@@ -97,8 +108,8 @@ def _add_url(start: Start, target: str, keep_route: bool) -> None:
 
 def _with_scheme(target: str) -> str:
     """A bare host gets https, unless it looks like a development server."""
-    if target.startswith((".", "~", "\\")) or re.match("/[^/]", target) or os.path.isfile(target):  # noqa: PTH113
-        raise _not_a_folder(target)
+    if _IS_PATH(target):
+        raise ConfigError(f"{target!r:.200} is not a web address: write it like https://example.com/docs/")
     url = urls.normalize("http://" + target)
     host, port = urls.split_authority(urls.authority_of(url)) if url else ("", "")
     if url and "." not in host and not port and not is_private_host(host):

@@ -64,6 +64,7 @@ class CrawlerConfig:
     request_delay: float = _saved(0.0, check.seconds(zero=True), "seconds between requests to one host")
     respect_robots: bool = _saved(True, check.flag, "obey robots.txt")
     allow_private: bool = _saved(False, check.flag, "let links lead to other private addresses")
+    public_only: bool = _passing(False, check.flag, "refuse private addresses even as start URLs")
 
     headers: Mapping[str, str] | None = _needed(None, check.optional(check.headers), "for the start URL's origin")
     cookies: Mapping[str, str] | str | PathLike[str] | None = _needed(
@@ -119,6 +120,8 @@ class CrawlerConfig:
             except check.Unacceptable as error:
                 raise ConfigError(f"{name} {error}") from None
             object.__setattr__(self, name, value)
+        if self.allow_private and self.public_only:
+            raise ConfigError("allow_private and public_only contradict each other: choose one")
         if self.resume and self.overwrite:
             raise ConfigError("resume keeps the stored crawl and overwrite replaces it: choose one")
 
@@ -132,7 +135,7 @@ class CrawlerConfig:
         for name, value in self.options().items():
             kept = self.__dataclass_fields__[name].metadata["kept"]
             if _is_named(name, value) if name in ("driver", "plugins") else kept == "saved":
-                saved[name] = [_plain(item) for item in value] if isinstance(value, tuple) else value
+                saved[name] = plain(value)
             elif kept != "passing" and value:
                 needed.append(name)
         return saved, needed
@@ -146,7 +149,10 @@ def _is_named(option: str, value: Any) -> bool:
     return all(name in BUILT_IN_PLUGINS for name in names)
 
 
-def _plain(item: object) -> object:
+def plain(item: object) -> object:
+    """An option's value as JSON holds it."""
+    if isinstance(item, tuple | list):
+        return list(map(plain, item))
     if isinstance(item, URLRule):
         return {name: value for name, value in vars(item).items() if name[0] != "_" and value is not None}
     return item

@@ -46,7 +46,7 @@ class FileStorage(DurableStorage):
         path = self._beside(".lock")
         while self._lock_file is None:
             descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
-            is_held = _lock_exclusively(descriptor)
+            is_held = lock_exclusively(descriptor)
             with suppress(FileNotFoundError):  # the last holder may have removed it under us
                 if is_held and os.path.samestat(os.fstat(descriptor), path.stat()):
                     self._lock_file = descriptor
@@ -80,7 +80,7 @@ class FileStorage(DurableStorage):
             draft.unlink(missing_ok=True)
 
 
-def _lock_exclusively(descriptor: int) -> bool:
+def lock_exclusively(descriptor: int) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt

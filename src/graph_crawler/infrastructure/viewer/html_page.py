@@ -8,23 +8,31 @@ from pathlib import Path
 
 MARK = '<meta name="generator" content="graph-crawler">'
 
-_SHARED_SCRIPTS = ("dom.js", "layout.js", "painter.js", "map.js")
+_MAP_SCRIPTS = ("dom.js", "layout.js", "painter.js", "map.js")
+_REPORT_SCRIPTS = (*_MAP_SCRIPTS, "panels.js", "report.js")
 
 
 def report_page(title: str, data: object) -> str:
-    return _page(title, "report", data, "panels.js")
+    return _page(title, "report.html", data, "'none'", _script(_REPORT_SCRIPTS))
 
 
 def live_page() -> str:
-    return _page("graph-crawler", "live", None, connects_to="'self'")
+    """A report that it opens inherits its policy, which must therefore allow that script too."""
+    return _page(
+        "graph-crawler", "live.html", None, "'self'", _script((*_MAP_SCRIPTS, "live.js")), _script(_REPORT_SCRIPTS)
+    )
 
 
-def _page(title: str, name: str, data: object, *scripts: str, connects_to: str = "'none'") -> str:
+def _script(names: tuple[str, ...]) -> str:
+    return '"use strict";\n' + "".join(map(_read, names))
+
+
+def _page(title: str, body: str, data: object, connects_to: str, script: str, *allowed: str) -> str:
     """Only our own script may run, by its hash. Crawled text is in `data`, which holds no `<`."""
-    script = '"use strict";\n' + "".join(map(_read, (*_SHARED_SCRIPTS, *scripts, f"{name}.js")))
-    digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    digests = (b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in (script, *allowed))
+    sources = " ".join(f"'sha256-{digest}'" for digest in digests)
     policy = (
-        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:; "
+        f"default-src 'none'; script-src {sources}; style-src 'unsafe-inline'; img-src data:; "
         f"connect-src {connects_to}; base-uri 'none'; form-action 'none'"
     )
     inert = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
@@ -33,7 +41,7 @@ def _page(title: str, name: str, data: object, *scripts: str, connects_to: str =
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         '<meta name="referrer" content="no-referrer"><link rel="icon" href="data:,">\n'
-        f"<title>{escape(title)}</title><style>{_read('viewer.css')}</style>\n{_read(f'{name}.html')}"
+        f"<title>{escape(title)}</title><style>{_read('viewer.css')}</style>\n{_read(body)}"
         f'<script type="application/json" id="data">{inert}</script>\n<script>{script}</script></html>\n'
     )
 

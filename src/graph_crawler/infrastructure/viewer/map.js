@@ -9,6 +9,11 @@ const MOST_LINKS_LIT = 1500;
 
 const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255);
 
+const modelOf = ({ pages, links }) => {
+  links.sources = links.counts.flatMap((held, page) => Array(held).fill(page));
+  return { ...pages, ...links };
+};
+
 class SiteMap {
   constructor(holder, onSelect = () => {}) {
     Object.assign(this, { holder, onSelect, selected: -1, hovered: -1, colourBy: "section", showsTemplate: false, isFitted: true });
@@ -23,12 +28,18 @@ class SiteMap {
 
   show(model) {
     const total = model.weights.reduce((sum, weight) => sum + weight, 0) || 1;
-    this.model = model;
+    this.selected = model.paths.indexOf(this.model?.paths[this.selected]);
+    Object.assign(this, { model, hovered: -1 });
     this.radii = model.weights.map((weight) => Math.min(0.55 + 0.5 * Math.sqrt((weight * model.paths.length) / total), 7));
     this.places = layOut(model.paths, this.radii);
     this.byWeight = model.paths.map((_, page) => page).sort((a, b) => model.weights[b] - model.weights[a]);
     this.restyle();
     this.resize();
+  }
+
+  clear() {
+    this.isFitted = true;
+    this.show({ paths: [], states: [], weights: [], sources: [], targets: [], isTemplate: [] });
   }
 
   select(page, centreOnIt = false) {

@@ -2,7 +2,6 @@
 
 const site = JSON.parse(byId("data").textContent);
 site.numbers = new Map(site.pages.paths.map((path, page) => [path, page]));
-site.links.sources = site.links.counts.flatMap((links, page) => Array(links).fill(page));
 
 const explain = (page) => {
   byId("about").replaceChildren(...(page < 0 ? overview(site, open) : explanation(site, page, open)));
@@ -34,4 +33,4 @@ byId("findings").append(...(site.findings.length ? longList(site.findings, (each
 if (site.notChecked.length) byId("findings").append(el("p.muted", {}, `Not checked: ${site.notChecked.join("; ")}.`));
 pageTable(site, byId("pages"), byId("search"), byId("more"), open);
 explain(-1);
-map.show({ ...site.pages, ...site.links });
+map.show(modelOf(site));

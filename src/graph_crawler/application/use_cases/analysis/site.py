@@ -115,10 +115,7 @@ class Site:
         """The nodes in whose URL the pattern is found."""
         if within is None:
             return np.ones(self.size, bool)
-        try:
-            found = np.fromiter(map(URLRule(within).matches, self.urls), bool, self.size)
-        except TimeoutError:
-            raise ConfigError(f"the pattern {within!r} takes too long: simplify it") from None
+        found = np.fromiter(URLRule(within).finds(self.urls), bool, self.size)
         if not (or_none or found.any()):
             raise ConfigError(f"no URL of this crawl matches {within!r}: give a part of one, such as '/docs/'")
         return found

@@ -52,6 +52,9 @@ class Tables(NamedTuple):
     def links(self, both_ends_shown: bool = False) -> Table:
         links = self.site.links
         wanted = self.is_shown[links.sources] & (self.is_shown[links.targets] if both_ends_shown else True)
+        return self.these_links(wanted)
+
+    def these_links(self, wanted: Flags) -> Table:
         return Table(LINK_COLUMNS, self._link_rows(wanted))
 
     def _node_rows(self, user_data: bool, text: bool) -> Iterator[list[Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from itertools import compress
 
 from graph_crawler.application.use_cases.audit.check import Check
 from graph_crawler.application.use_cases.audit.findings import Problem
@@ -30,12 +31,9 @@ class IgnoreRules:
     def kept(self, check: Check, problems: list[Problem]) -> list[Problem]:
         for name, rule in self._patterns:
             if name in (None, check.name):
-                try:
-                    problems = [
-                        each for each in problems if not any(map(rule.matches, filter(None, (each.page, each.target))))
-                    ]
-                except TimeoutError:
-                    raise ConfigError(f"the pattern {rule.pattern!r} takes too long: simplify it") from None
+                urls = list({url for each in problems for url in (each.page, each.target) if url})
+                ignored = set(compress(urls, rule.finds(urls)))
+                problems = [each for each in problems if each.page not in ignored and each.target not in ignored]
         return problems
 
 
