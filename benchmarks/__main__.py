@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks import browser, extensions, modes, race, scale, storage
+from benchmarks import browser, content, extensions, extraction, modes, questions, race, scale, search, service, storage
 
 BENCHMARKS = {
     "race": race.race,
@@ -17,6 +17,14 @@ BENCHMARKS = {
     "browser": browser.browser,
     "sitemaps": browser.sitemaps,
     "scale": scale.scale,
+    "questions": questions.questions,
+    "audit": questions.audit,
+    "questions-at-scale": questions.questions_at_scale,
+    "extraction": extraction.extraction,
+    "main-content": content.main_content,
+    "markdown": content.markdown,
+    "search": search.search,
+    "service": service.service,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

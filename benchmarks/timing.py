@@ -31,6 +31,10 @@ def ours(url, **options):
     ]
 
 
+def cli(*words):
+    return [sys.executable, "-m", "graph_crawler", *map(str, words)]
+
+
 def time_once(command):
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()
@@ -43,7 +47,7 @@ def time_once(command):
         return Timing(seconds, usage.ru_maxrss / 1024, output.read().strip())
 
 
-def compare(commands, rounds):
+def compare(commands, rounds, quiet=False):
     """Print each command's median round, with its time as a multiple of the first command's."""
     for folder in (ROOT / "src", ROOT / "benchmarks", Path(sys.prefix, "lib")):
         compileall.compile_dir(folder, quiet=2)
@@ -55,7 +59,7 @@ def compare(commands, rounds):
     first = next(iter(medians.values())).seconds
     for name, run in medians.items():
         print(
-            f"{name:24}{run.seconds:8.2f} s{run.seconds / first:7.2f}x{run.megabytes:7.0f} MB   {run.output}",
+            f"{name:24}{run.seconds:8.2f} s{run.seconds / first:7.2f}x{run.megabytes:7.0f} MB   {'' if quiet else run.output}",
             flush=True,
         )
     return medians

@@ -246,8 +246,8 @@ def test_the_page_from_start_to_report(service, slow_site, chromium, tmp_path):
         tab.get_by_role("button", name="Crawl", exact=True).click()
         until(lambda: tab.evaluate("watched?.crawl.state === 'running' && map.model.paths.length > 3"))
         tab.get_by_role("button", name="Pause").click()
-        slow_site.delay = 0
         tab.get_by_role("button", name="Resume").click()
+        slow_site.delay = 0
         until(lambda: tab.evaluate("map.model.paths.length === 300"))
         tab.locator("#current").get_by_text("completed").wait_for()
         with tab.expect_popup() as opened:

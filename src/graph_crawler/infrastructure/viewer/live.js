@@ -35,7 +35,7 @@ async function listCrawls() {
   const { items } = await (await call("")).json();
   const entry = (crawl) => el("li", {},
     el("div.row", {}, el("button.link", { onclick: () => watch(crawl) }, nameOf(crawl)), stateBadge(crawl)),
-    el("small", {}, `${count(crawl.pages, "page")} · ${new Date(crawl.created_at).toLocaleString()}`));
+    el("small", {}, new Date(crawl.created_at).toLocaleString(), crawl.state !== "running" && ` · ${count(crawl.pages, "page")}`));
   byId("crawls").replaceChildren(...(items.length ? items.map(entry) : [el("li.muted", {}, "None yet.")]));
   return items;
 }
