@@ -43,7 +43,7 @@ def site_folder(name):
 class Nginx(Server):
     stop_signal = 15
 
-    def __init__(self, root, delay_seconds=0.0):
+    def __init__(self, root, delay_seconds=0.0, listen="", more=""):
         super().__init__()
         delay = (
             f"location / {{ echo_sleep {delay_seconds}; echo_exec @now; }} location @now {{ }}" if delay_seconds else ""
@@ -52,7 +52,8 @@ class Nginx(Server):
             f"load_module modules/ngx_http_echo_module.so; daemon off; pid {self.folder}/pid; error_log /dev/null;"
             f"user {getpass.getuser()}; events {{ worker_connections 2048; }}"
             "http { include /etc/nginx/mime.types; access_log off; sendfile on; tcp_nopush on;"
-            f"  keepalive_requests 9999999; server {{ listen 127.0.0.1:{self.port}; root {root}; {delay} }} }}"
+            "  keepalive_requests 9999999; "
+            f"  server {{ listen 127.0.0.1:{self.port} {listen}; root {root}; {delay} {more} }} }}"
         )
         self.command = ["nginx", "-c", self.folder / "conf"]
 

@@ -29,9 +29,7 @@ def service(rounds, site="java"):
             latencies += uvloop.run(_watch(server, crawl.id))
             hosted.append(time.perf_counter() - began)
         alone, through = statistics.median(library), statistics.median(hosted)
-        print(
-            f"library {alone:.2f} s, service {through:.2f} s: {through / alone:.2f}x, {server.client.status(crawl).pages} URLs"
-        )
+        print(f"library {alone:.2f} s, service {through:.2f} s: {through / alone:.2f}x")
         p99 = statistics.quantiles(latencies, n=100, method="inclusive")[98]
         print(
             f"{len(latencies)} status calls: median {statistics.median(latencies) * 1e3:.1f} ms, p99 {p99 * 1e3:.1f} ms"

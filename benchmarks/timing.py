@@ -58,8 +58,6 @@ def compare(commands, rounds, quiet=False):
     medians = {name: sorted(runs, key=lambda run: run.seconds)[(rounds - 1) // 2] for name, runs in timings.items()}
     first = next(iter(medians.values())).seconds
     for name, run in medians.items():
-        print(
-            f"{name:24}{run.seconds:8.2f} s{run.seconds / first:7.2f}x{run.megabytes:7.0f} MB   {'' if quiet else run.output}",
-            flush=True,
-        )
+        figures = f"{run.seconds:8.2f} s{run.seconds / first:7.2f}x{run.megabytes:7.0f} MB"
+        print(f"{name:24}{figures}   {'' if quiet else run.output}", flush=True)
     return medians

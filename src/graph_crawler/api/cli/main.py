@@ -1,6 +1,7 @@
 """`graph-crawler`. Commands import what they need when they run, so that --help is instant."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -67,6 +68,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):  # crawled text may not fit the terminal's encoding
         getattr(stream, "reconfigure", lambda **_: None)(errors="backslashreplace")
+    gc.set_threshold(50_000)  # a graph is millions of objects that all live on
     try:
         arguments = build_parser().parse_args(argv)
         code: int = arguments.run(arguments)

@@ -9,8 +9,8 @@ from turbohtml import Document, Element
 _LANDMARKS = frozenset({"nav", "header", "footer", "aside"})
 _ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "menubar"})
 _LAYOUT = frozenset({"div", "ul", "table", "tbody", "tr", "td", "section", "form", "center"})
-_LEVELS = 6  # below <body>, to which a template is looked for
-_CHILDREN = 12  # at each end of an element; what lies between is content
+# For each level below <body>: how many children at each end may be template. What lies between is content.
+_CHILDREN = (20, 8, 4, 2, 2, 2)
 _NAMES = re.compile(
     r"(?<![a-z])(?:(?:top|main|site|sub|side|global|page)?(?:nav(?:bar|igation|header|footer)?|menu(?:bar)?)"
     r"|(?:site|page)?(?:header|footer)|(?:sphinx)?sidebar|masthead|breadcrumbs?|topbar|pagination|pager)s?(?![a-z])"
@@ -25,7 +25,7 @@ def template_links(tree: Document) -> set[Element]:
         regions: Iterable[Element] = (*_around(main), *main.iter_elements("nav"))
     else:
         body = next(tree.iter_elements("body"), None)
-        regions = () if body is None else (*_named_regions(body, _LEVELS), *body.iter_elements("nav"))
+        regions = () if body is None else (*_named_regions(body, len(_CHILDREN)), *body.iter_elements("nav"))
     links = set[Element]()
     for region in regions:
         links.update(region.iter_elements("a", include_self=True))
@@ -40,7 +40,8 @@ def _around(inner: Element) -> Iterator[Element]:
 
 def _named_regions(parent: Element, levels: int) -> Iterator[Element]:
     children = [child for child in parent if type(child) is Element]
-    del children[_CHILDREN:-_CHILDREN]
+    reach = _CHILDREN[-levels]
+    del children[reach:-reach]
     for child in children:
         tag = child.tag
         if tag in _LANDMARKS:
@@ -48,7 +49,7 @@ def _named_regions(parent: Element, levels: int) -> Iterator[Element]:
         elif tag in _LAYOUT:
             if child.attr("role") in _ROLES or (_is_named(child.attr("class"), child.attr("id")) and not _wraps(child)):
                 yield child
-            elif levels > 1:
+            elif levels > 1 and any(child.iter_elements("a")):
                 yield from _named_regions(child, levels - 1)
 
 

@@ -1,10 +1,8 @@
 """One table as CSV, JSON Lines or Parquet."""
 
-import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -12,8 +10,10 @@ import msgspec
 
 from graph_crawler.domain.errors import MissingExtra
 from graph_crawler.domain.value_objects.table import Table
+from graph_crawler.infrastructure.exporters.row_text import column_batches, lines
 
-_ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE = 50_000
+_TEXTS_AT_ONCE = 2_000
 _FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _encode = msgspec.json.Encoder().encode
@@ -25,23 +25,21 @@ def write_csv(table: Table, path: Path) -> None:
 
 
 def write_csv_to(file: TextIO, names: Iterable[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Text is quoted throughout, or a spreadsheet that splits at semicolons would find a formula within a cell."""
-    file.write(",".join(names) + "\r\n")
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    for batch in _batches(rows):
-        writer.writerows(zip(*map(_inert, zip(*batch, strict=True)), strict=True))
+    header = list(names)
+    file.write(",".join(header) + "\r\n")
+    file.writelines(lines(rows, [*[_csv_cell] * (len(header) - 1), lambda cell: _csv_cell(cell) + "\r\n"], ","))
 
 
-def _inert(column: Sequence[Any]) -> Sequence[Any]:
-    """An apostrophe goes before what a spreadsheet would take for a formula."""
-    if type(column[0]) is dict:
-        return list(map(_json, column))
-    return [
-        f"'{cell}"
-        if type(cell) is str and (cell[:1] in _FORMULA_STARTS or cell.lstrip()[:1] in _FORMULA_STARTS)
-        else cell
-        for cell in column
-    ]
+def _csv_cell(cell: object) -> str:
+    """An apostrophe goes before what a spreadsheet would take for a formula.
+
+    All text is quoted, so that a spreadsheet that splits at semicolons does not find one within a cell.
+    """
+    if not isinstance(cell, str | dict):
+        return "" if cell is None else str(cell)
+    text = cell if isinstance(cell, str) else _json(cell)
+    is_formula = text[:1] in _FORMULA_STARTS or text.lstrip()[:1] in _FORMULA_STARTS
+    return ("\"'" if is_formula else '"') + text.replace('"', '""') + '"'
 
 
 def write_jsonl(table: Table, path: Path) -> None:
@@ -85,15 +83,9 @@ def _to_arrow(table: Table) -> tuple[Any, Iterator[Any]]:
 
     types = {str: "string", dict: "string", int: "int64", float: "float64", bool: "bool"}
     schema = pyarrow.schema([(name, types[kind]) for name, kind in table.columns.items()])
-    columns = (zip(*batch, strict=True) for batch in _batches(table.rows))
+    columns = column_batches(table.rows, _TEXTS_AT_ONCE if "text" in table.columns else _ROWS_AT_ONCE)
     return schema, (pyarrow.record_batch(list(map(array, each, table.columns.values())), schema) for each in columns)
 
 
 def _json(value: object) -> str:
     return _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)) if value else "{}"
-
-
-def _batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-        yield batch

@@ -1,55 +1,43 @@
 """Nodes and links as GraphML, GEXF or DOT. A node's id is its first cell, and a link's ends are its first two."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterator
 
 from graph_crawler.domain.value_objects.table import Table
+from graph_crawler.infrastructure.exporters.row_text import Form, lines
 from graph_crawler.infrastructure.exporters.xml_text import DECLARATION, xml
 
 _XML_TYPES = {str: "string", int: "long", float: "double", bool: "boolean"}
 _CONTROL = re.compile("[\0-\x1f\x7f\ud800-\udfff]")
 _DOT_LABEL = 80  # characters
 
-_repeated = lru_cache(maxsize=65536, typed=True)(xml)  # links name the same few URLs and texts over and over
-
 
 def graphml(nodes: Table, links: Table) -> Iterator[str]:
     yield DECLARATION + '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-    node_names, link_names = list(nodes.columns), list(links.columns)[2:]
-    for kind, table, names in (("node", nodes, node_names), ("edge", links, link_names)):
-        for name in names:
-            yield f'<key id="{name}" for="{kind}" attr.name="{name}" attr.type="{_XML_TYPES[table.columns[name]]}"/>\n'
+    for kind, attributes in (("node", _attributes(nodes, 1)), ("edge", _attributes(links, 2))):
+        for name, xml_type in attributes.items():
+            yield f'<key id="{name}" for="{kind}" attr.name="{name}" attr.type="{xml_type}"/>\n'
     yield '<graph edgedefault="directed">\n'
-    cell = '<data key="{}">{}</data>'
-    for row in nodes.rows:
-        yield f'<node id="{xml(row[0])}">{_cells(cell, node_names, row)}</node>\n'
-    for source, target, *row in links.rows:
-        yield f"<edge {_ends(source, target)}>{_cells(cell, link_names, row)}</edge>\n"
+    cell = '<data key="NAME">{}</data>'
+    yield from lines(nodes.rows, _element(nodes, ['<node id="{}">'], cell, "</node>\n"))
+    yield from lines(links.rows, _element(links, ['<edge source="{}"', ' target="{}">'], cell, "</edge>\n"))
     yield "</graph>\n</graphml>\n"
 
 
 def gexf(nodes: Table, links: Table) -> Iterator[str]:
-    yield (
-        DECLARATION + '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">\n<graph defaultedgetype="directed">\n'
-    )
-    node_names, link_names = list(nodes.columns), list(links.columns)[2:]
-    for kind, table, names in (("node", nodes, node_names), ("edge", links, link_names)):
-        declared = (
-            f'<attribute id="{name}" title="{name}" type="{_XML_TYPES[table.columns[name]]}"/>' for name in names
-        )
+    """Version 1.2, which every reader knows."""
+    yield DECLARATION + '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2"><graph defaultedgetype="directed">\n'
+    for kind, attributes in (("node", _attributes(nodes, 1)), ("edge", _attributes(links, 2))):
+        declared = (f'<attribute id="{name}" title="{name}" type="{kind}"/>' for name, kind in attributes.items())
         yield f'<attributes class="{kind}">{"".join(declared)}</attributes>\n'
-    cell, title = '<attvalue for="{}" value="{}"/>', node_names.index("title")
+    cell, title = '<attvalue for="NAME" value="{}"/>', list(nodes.columns).index("title")
     yield "<nodes>\n"
-    for row in nodes.rows:
-        values = _cells(cell, node_names, row)
-        yield f'<node id="{xml(row[0])}" label="{xml(row[title] or row[0])}"><attvalues>{values}</attvalues></node>\n'
+    forms = [_filled('<node label="{}"'), *_element(nodes, [' id="{}"><attvalues>'], cell, "</attvalues></node>\n")]
+    yield from lines(((row[title] or row[0], *row) for row in nodes.rows), forms)
     yield "</nodes>\n<edges>\n"
-    for number, (source, target, *row) in enumerate(links.rows):
-        values = _cells(cell, link_names, row)
-        yield f'<edge id="{number}" {_ends(source, target)}><attvalues>{values}</attvalues></edge>\n'
-    yield "</edges>\n</graph>\n</gexf>\n"
+    forms = _element(links, [' source="{}"', ' target="{}"><attvalues>'], cell, "</attvalues></edge>\n")
+    yield from lines(((number, *row) for number, row in enumerate(links.rows)), ['<edge id="{}"'.format, *forms])
+    yield "</edges>\n</graph></gexf>\n"
 
 
 def dot(nodes: Table, links: Table) -> Iterator[str]:
@@ -58,19 +46,23 @@ def dot(nodes: Table, links: Table) -> Iterator[str]:
     for row in nodes.rows:
         colour = ", color=red" if (row[status] or 0) >= 400 else ""
         yield f"  {_dot_id(row[0])} [label={_dot_text(row[title] or row[0])}{colour}];\n"
-    for source, target, anchor, *_ in links.rows:
-        yield f"  {_dot_id(source)} -> {_dot_id(target)} [tooltip={_dot_text(anchor)}];\n"
+    forms = [lambda url: f"  {_dot_id(url)} -> ", _dot_id, lambda anchor: f" [tooltip={_dot_text(anchor)}];\n"]
+    yield from lines(links.rows, forms)
     yield "}\n"
 
 
-def _ends(source: str, target: str) -> str:
-    return f'source="{_repeated(source)}" target="{_repeated(target)}"'
+def _attributes(table: Table, ids: int) -> dict[str, str]:
+    return {name: _XML_TYPES[kind] for name, kind in list(table.columns.items())[ids:]}
 
 
-def _cells(form: str, names: list[str], row: Sequence[Any]) -> str:
-    return "".join(
-        [form.format(name, _repeated(cell)) for name, cell in zip(names, row, strict=True) if cell is not None]
-    )
+def _element(table: Table, opening: list[str], cell: str, closing: str) -> list[Form]:
+    """A form for each column: those that open the element, and then its attributes."""
+    *templates, last = [*opening, *(cell.replace("NAME", name) for name in _attributes(table, len(opening)))]
+    return [*map(_filled, templates), _filled(last, closing)]
+
+
+def _filled(template: str, after: str = "") -> Form:
+    return lambda value: ("" if value is None else template.format(xml(value))) + after
 
 
 def _dot_id(url: str) -> str:
@@ -78,9 +70,7 @@ def _dot_id(url: str) -> str:
     return '"' + url.replace("\\", "%5C").replace('"', "%22") + '"'
 
 
-@lru_cache(maxsize=65536)
 def _dot_text(text: str) -> str:
     """Graphviz reads entities and backslash codes in a label."""
-    return (
-        '"' + _CONTROL.sub(" ", text[:_DOT_LABEL]).replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"') + '"'
-    )
+    plain = _CONTROL.sub(" ", text[:_DOT_LABEL]).replace("&", "&amp;")
+    return '"' + plain.replace("\\", "\\\\").replace('"', '\\"') + '"'

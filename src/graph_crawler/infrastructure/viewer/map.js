@@ -4,7 +4,7 @@ const PALETTE = ["#5aa9ff", "#f5b841", "#3ecf8e", "#c58bff", "#ff8f5e", "#4fd6e0
 const OTHER = "#a3aec2";
 const LINKS_A_FRAME = 4000; // the rest follow over later frames, so that dragging stays smooth
 const CURVE_STEPS = 8;
-const MOST_LINKS_DRAWN = 60000;
+const MOST_LINKS_DRAWN = 40000;
 const MOST_LINKS_LIT = 1500;
 
 const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16) / 255);
