@@ -66,6 +66,6 @@ def _name_files(result: Audit, root: Path) -> None:
             lines = {}
             if targets := {each.target for each in held if each.target and each.target.startswith("http")}:
                 with suppress(OSError):  # it has changed since the crawl
-                    lines = lines_of(path.read_bytes(), page, targets)
+                    lines = lines_of(Path(path).read_bytes(), page, targets)
             for problem in held:
-                problem.file, problem.line = str(path).removeprefix(here), lines.get(problem.target or "")
+                problem.file, problem.line = path.removeprefix(here), lines.get(problem.target or "")

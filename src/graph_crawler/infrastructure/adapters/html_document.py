@@ -89,8 +89,9 @@ class HtmlDocument:
             if url is None:
                 continue
             text = element.text
-            # Short text in one piece needs no look for blocks, breaks or styles.
-            is_simple = len(text) < 50 and len(element) == 1 and len(element[0]) < 2 and "{" not in text
+            # Bare text, or short text in one element, needs no look for blocks, breaks or styles.
+            inner = len(element[0]) if len(element) == 1 else 2
+            is_simple = not inner or (inner == 1 and len(text) < 50 and "{" not in text)
             text = (is_simple and " ".join(text.split())) or label(element)
             if element.attr("rel") and nofollow_tag(element):
                 links.add(url, text, tags | Tag.NOFOLLOW)
