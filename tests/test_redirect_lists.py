@@ -4,7 +4,7 @@ import io
 import pytest
 
 from graph_crawler import ConfigError, check_redirects
-from graph_crawler.infrastructure.redirect_table import read_redirect_table
+from graph_crawler.infrastructure.url_tables import read_redirect_table
 from tests.support.site import links, redirect
 
 

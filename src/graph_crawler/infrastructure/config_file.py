@@ -42,7 +42,7 @@ def _yaml(text: str) -> Any:
     try:
         import yaml
     except ImportError:
-        raise MissingExtra("reading YAML", "celery") from None
+        raise MissingExtra("reading YAML", "yaml") from None
     try:
         return yaml.safe_load(text)
     except yaml.MarkedYAMLError as error:  # its own message quotes the line, which may hold a password

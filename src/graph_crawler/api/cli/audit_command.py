@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import graph_crawler
-from graph_crawler.api.cli import crawl_options
+from graph_crawler.api.cli import crawl_options, target_options
 from graph_crawler.api.cli.output import ExitCode, print_json, print_lines
 from graph_crawler.api.cli.saved_crawl import add_fail_on, add_limit, add_within, new_command, read_fail_on
 
@@ -15,7 +15,7 @@ from graph_crawler.api.cli.saved_crawl import add_fail_on, add_limit, add_within
 def add_to(commands: Any) -> None:
     audit = new_command(commands, "audit", "find broken links and other faults; exit with 1 on errors", _audit)
     audit.usage = "%(prog)s TARGET [TARGET ...] [options]"
-    audit.add_argument("targets", nargs="+", metavar="TARGET", help="a saved crawl, or a URL or folder to crawl")
+    target_options.add_to(audit, "a saved crawl, or a URL or folder to crawl")
     add_within(audit)
     add_limit(audit, 10)
     add_fail_on(audit, "error (the default), advice, none, or a check's name")
@@ -37,7 +37,8 @@ def _audit(arguments: argparse.Namespace) -> int:
     checks = _own_checks(arguments.check)
     fail_on = read_fail_on(arguments, ["error", "advice", *Auditor(checks).checks], ["error"])
     given = {name: getattr(arguments, name) for name in ("ignore", "baseline", "update_baseline", "within", "name")}
-    result = graph_crawler.audit(arguments.targets, checks=checks, **given, **crawl_options.read(arguments))
+    targets, options = target_options.read(arguments)
+    result = graph_crawler.audit(targets, checks=checks, **given, **options)
     failing = result.failing(fail_on)
     if arguments.junit:
         with replacing(arguments.junit, overwrite=True) as draft:

@@ -28,7 +28,9 @@ def add_to(parser: argparse.ArgumentParser) -> None:
     for name, about in _PLUGINS.items():
         group.add_argument(f"--{name.replace('_', '-')}", action="store_true", help=about)
     group.add_argument("--phone-region", metavar="XX", help="the country of numbers that have no +code")
-    group.add_argument("--extract", action="append", metavar="NAME=SELECTOR", help="a field, by CSS or XPath")
+    group.add_argument(
+        "--extract", action="append", metavar="NAME=SELECTOR", help="by CSS or XPath; see ::attr(x), ::all"
+    )
     group.add_argument("--keep", action="append", metavar="SELECTOR", help="what the Markdown is made from")
     group.add_argument("--drop", action="append", metavar="SELECTOR", help="what the Markdown leaves out")
     group.add_argument("--model", metavar="NAME|FOLDER", help="the embedding model")

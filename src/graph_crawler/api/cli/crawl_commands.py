@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import graph_crawler
-from graph_crawler.api.cli import crawl_options
+from graph_crawler.api.cli import crawl_options, target_options
 from graph_crawler.api.cli.output import ExitCode, print_json, print_lines
 from graph_crawler.api.cli.saved_crawl import SAVED, new_command, open_crawl
 from graph_crawler.domain.errors import ConfigError
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def add_to(commands: Any) -> None:
     crawl = new_command(commands, "crawl", "crawl a site and save its graph", _crawl)
     crawl.usage = "%(prog)s TARGET [TARGET ...] [-o FILE] [options]"
-    crawl.add_argument("targets", nargs="+", metavar="TARGET", help="a URL, a bare host, or a folder of built HTML")
+    target_options.add_to(crawl, "a URL, a bare host, or a folder of built HTML")
     crawl.add_argument("-o", "--output", metavar="FILE", help=f"{SAVED} (default: a new .db file)")
     crawl.add_argument("--overwrite", action="store_true", help="replace the crawl that is saved there")
     crawl.add_argument("--resume", action="store_true", help="continue the crawl that is saved there, if any")
@@ -41,14 +41,14 @@ def add_to(commands: Any) -> None:
 
 
 def _crawl(arguments: argparse.Namespace) -> int:
-    options = crawl_options.read(arguments)
+    targets, options = target_options.read(arguments)
     if "storage" in options and arguments.output:
         raise ConfigError("-o and --storage both say where to save: choose one")
     if "storage" in options or "storage_config" in options:
-        return _report(graph_crawler.crawl(arguments.targets, **options), None, arguments)
+        return _report(graph_crawler.crawl(targets, **options), None, arguments)
     if arguments.resume and not arguments.output:
         raise ConfigError("--resume needs -o FILE, to know which crawl to continue")
-    return _crawl_to(arguments.output or _new_file_name(arguments.targets), arguments.targets, options, arguments)
+    return _crawl_to(arguments.output or _new_file_name(targets), targets, options, arguments)
 
 
 def _resume(arguments: argparse.Namespace) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 from graph_crawler.api.cli.output import count
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.value_objects.links import row_targets
-from graph_crawler.domain.value_objects.outcome import SHELL, Outcome, StopReason
+from graph_crawler.domain.value_objects.outcome import SHELL, Outcome, StopReason, has_failed
 
 _SHOWN = 5
 _ENDINGS = {
@@ -53,17 +53,15 @@ def as_lines(graph: Graph, saved_as: str) -> list[str]:
         lines += ["", f"Saved in {saved_as}"]
         if Outcome.PENDING in stats.outcomes:
             lines.append(f"To go on: graph-crawler resume {saved_as}{_RESUME_WITH.get(info.stop_reason, '')}")  # type: ignore[arg-type]
-        elif "://" not in saved_as:
-            lines.append(f"Next, in Python: graph = graph_crawler.load({saved_as.strip(chr(39))!r})")
+        else:
+            lines.append(f"Next: graph-crawler audit {saved_as}, or report, rank, search or export")
     return lines
 
 
 def _broken(graph: Graph) -> list[str]:
     """The most linked first."""
     table = graph.table
-    broken = {
-        index for index, status in enumerate(table.statuses) if status >= 400 or table.outcomes[index] is Outcome.FAILED
-    }
+    broken = {index for index, status in enumerate(table.statuses) if has_failed(table.outcomes[index], status)}
     if not broken:
         return ["  nothing broken was found"]
     links, first_source = Counter(dict.fromkeys(sorted(broken), 0)), dict[int, int]()

@@ -8,7 +8,7 @@ from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
 from graph_crawler.application.use_cases.audit.redirect_verdicts import RedirectRow, judge
 from graph_crawler.domain import urls
 from graph_crawler.domain.errors import ConfigError, StartFailed
-from graph_crawler.infrastructure.redirect_table import Row, is_address, read_redirect_table
+from graph_crawler.infrastructure.url_tables import Row, is_address, read_redirect_table
 
 Redirects = Location | Mapping[str, str | None] | Iterable[str | tuple[str, str | None]]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from graph_crawler.domain.entities.node_table import NO_DEPTH
-from graph_crawler.domain.value_objects.outcome import Outcome
+from graph_crawler.domain.value_objects.outcome import has_failed
 
 if TYPE_CHECKING:
     from graph_crawler.domain.entities.graph import Graph
@@ -26,10 +26,7 @@ class GraphStatistics(Mapping[str, Any]):
         self.status_codes = {status: count for status, count in sorted(Counter(table.statuses).items()) if status}
         self.depths = {depth: count for depth, count in sorted(depths.items()) if depth != NO_DEPTH}
         self.max_depth = max(self.depths, default=None)
-        self.broken = sum(
-            outcome is Outcome.FAILED or status >= 400
-            for outcome, status in zip(table.outcomes, table.statuses, strict=True)
-        )
+        self.broken = sum(map(has_failed, table.outcomes, table.statuses))
         troubled = (index for index in range(len(table)) if table.may_have(index, "plugin_errors"))
         self.plugin_errors = dict(Counter(name for index in troubled for name in table.page(index).plugin_errors))
 

@@ -28,6 +28,12 @@ class StopReason(StrEnum):
 NOT_WANTED = frozenset({Outcome.EXTERNAL, Outcome.EXCLUDED, Outcome.TRAP})
 ASKED_FOR = frozenset({Outcome.FETCHED, Outcome.REDIRECT, Outcome.FAILED})
 
+
+def has_failed(outcome: Outcome, status: int) -> bool:
+    """Another site's refusal, such as a 403, says nothing of the link."""
+    return status in (404, 410) if outcome is Outcome.EXTERNAL else outcome is Outcome.FAILED or status >= 400
+
+
 # Reasons that an analysis must recognise.
 REDIRECT_LOOP = "it is part of a redirect loop"
 SHELL = 'it looks like an empty shell that scripts fill: crawl it with driver="auto"'

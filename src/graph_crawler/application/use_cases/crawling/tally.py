@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.entities.node_table import NodeTable
-from graph_crawler.domain.value_objects.outcome import Outcome
+from graph_crawler.domain.value_objects.outcome import Outcome, has_failed
 
 _COUNTED = (Outcome.FETCHED, Outcome.FAILED)  # toward max_pages
 
@@ -33,7 +33,7 @@ class Tally:
 
     def add(self, outcome: Outcome, status: int, is_page: bool) -> None:
         self.pages += outcome in _COUNTED
-        self.broken += status >= 400 or outcome is Outcome.FAILED
+        self.broken += has_failed(outcome, status)
         self.has_a_page |= is_page
 
 
