@@ -126,3 +126,9 @@ def test_a_default_crawl_imports_nothing_that_it_does_not_use(small):
     script = "import sys, graph_crawler; graph_crawler.crawl(sys.argv[1]); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script, small.url], text=True).split())
     assert "turbohtml" in loaded and not loaded & {"pydantic", "bs4", "lxml", "numpy", "regex", "sqlite3", "celery"}
+
+
+def test_every_name_imports_without_its_extra_and_says_so_when_used():
+    script = "import sys; sys.modules['httpx'] = None\nfrom graph_crawler import *\nGraphCrawlerClient('x', 'y')"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "line 3" in done.stderr and "pip install '.[client]'" in done.stderr

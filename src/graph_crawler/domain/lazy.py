@@ -50,6 +50,15 @@ def default(name: str) -> Any:
     return load_attribute(DEFAULTS[name])
 
 
+def _stand_in(name: str, missing: Exception) -> type:
+    """It raises only when called, so that `import *` and `help` work without every extra."""
+
+    def refuse(*given: Any, **named: Any) -> None:
+        raise missing
+
+    return type(name, (), {"__new__": refuse, "__doc__": str(missing)})
+
+
 def exports(package: str, init_file: str) -> tuple[Callable[[str], Any], Callable[[], list[str]], list[str]]:
     """A package's `__getattr__`, `__dir__` and `__all__`, from the imports in its `__init__.pyi`.
 
@@ -61,6 +70,11 @@ def exports(package: str, init_file: str) -> tuple[Callable[[str], Any], Callabl
     def export(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return load_attribute(f"{homes[name]}:{name}")
+        from graph_crawler.domain.errors import MissingExtra
+
+        try:
+            return load_attribute(f"{homes[name]}:{name}")
+        except MissingExtra as missing:
+            return _stand_in(name, missing)
 
     return export, lambda: list(homes), [name for name in homes if name[0] != "_"]
