@@ -62,6 +62,7 @@ FAULTS = {
     "redirect-loop": faulty("ping") | {"ping": redirect("pong"), "pong": redirect("ping")},
     "escapes-base-url": faulty("/a"),
     "soft-404": faulty(title="Page not found | Docs"),
+    "unusable-link": faulty("file:///home/me/a.pdf"),
     "mixed-content": faulty(body="<script src=http://cdn.test/a.js></script>"),
     "redirect-chain": faulty("hop") | {"hop": redirect("moved")},
     "orphan": faulty() | {"lost": at_base(page("lost")), "sitemap.xml": sitemap("a", "lost")},
@@ -218,3 +219,47 @@ def test_near_copies_are_found_whatever_the_template(seed):
     texts += [texts[number].replace(" ", " changed ", 1) for number in copied]
     found = similar_texts(len(texts), lambda number: f"{menu}\n{texts[number]}".encode())
     assert sorted(pair[:2] for pair in found) == list(enumerate(copied, 60))
+
+
+def stub(target):
+    return f'<link rel=canonical href="{target}"><meta name=robots content=noindex><meta http-equiv=refresh content="0; url={target}">'
+
+
+def test_a_refresh_stub_is_a_redirect(tmp_path):
+    files = {"index.html": page("home", "old.html#part", "ping.html"), "new.html": page("new", body="<p id=part>")}
+    result = audit(
+        write(
+            tmp_path,
+            files | {"old.html": stub("new.html"), "ping.html": stub("pong.html"), "pong.html": stub("ping.html")},
+        )
+    )
+    assert ([finding.check for finding in result.findings], result.pages) == (["redirect-loop"], 2)
+
+
+def test_a_templates_fault_is_one_finding_and_one_baseline_line_wherever_it_points(tmp_path):
+    def site(pages):
+        graph = {"index": [f"d{number}/p" for number in range(pages)]} | {f"d{number}/p": [] for number in range(pages)}
+        return write(
+            tmp_path / str(pages), linked(graph, footer="<a href=#main>m</a><a href=/#team>t</a><img src=img/logo.png>")
+        )
+
+    assert [finding.message for finding in audit(site(6)).errors] == [
+        "7 broken assets named logo.png, on all 7 pages",
+        "/#team (no such id), on all 7 pages",
+        "7 broken fragments named #main, on all 7 pages",
+    ]
+    audit(site(6), baseline=tmp_path / "known", update_baseline=True)
+    assert audit(site(7), baseline=tmp_path / "known", ignore=["broken-asset"]).errors == []
+
+
+def test_a_folder_is_audited_at_the_address_that_it_declares(tmp_path):
+    write(
+        tmp_path,
+        {
+            "index.html": page("home", BASE + "привіт/", head=f'<link rel=canonical href="{BASE}">').replace(
+                '"/"', '"./"'
+            )
+        },
+    )
+    assert [finding.message for finding in audit(tmp_path).errors] == ["/привіт/ (404 Not Found), on /"]
+    assert audit(tmp_path, ignore=["/привіт/"]).errors == audit(tmp_path, ignore=["^/пр"]).errors == []

@@ -151,5 +151,5 @@ def test_easy_distributed_crawler(serve, cluster, tmp_path, name, text):
     site = serve({"*": links("/a", "/b")})
     text = text.replace("- URL", f"- {site.url}").replace('"URL"', f'"{site.url}"').replace("BROKER", cluster.url)
     (tmp_path / name).write_text(text, "utf-8-sig", newline="\r\n")
-    assert EasyDistributedCrawler.from_file(tmp_path / name).crawl().stats.pages == 2
+    assert EasyDistributedCrawler(tmp_path / name).crawl().stats.pages == 2
     assert EasyDistributedCrawler({"broker": cluster.url}).crawl(site.url).stats.pages == 3

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from graph_crawler import crawl, diff
-from graph_crawler.application.use_cases.diff.text_edits import edits
+from graph_crawler.application.use_cases.diff.text_edits import DATE, Edit, edits
 from tests.support.folders import HOME, crawled, linked, page, paths
 from tests.support.site import html, redirect, robots
 
@@ -109,7 +109,7 @@ def test_only_what_is_newly_broken_is_reported(served):
     result = diff(served(linked(old)), served(linked(new) | {"z.html": html(status=500)}))
     assert [each.cause for each in result.broken] == [
         "a link to it was added",
-        "/z.html now fails: 500 Internal Server Error",
+        "/z.html now fails (500 Internal Server Error)",
     ]
     assert (names(result.added), result.removed) == (["fresh"], [])
 
@@ -118,7 +118,7 @@ def test_what_a_crawl_did_not_get_to_is_unknown(served):
     whole, part = served(linked(LINKS)), served(linked(LINKS), max_pages=3)
     blocked = served(linked(LINKS) | {"robots.txt": robots("User-agent: *\nDisallow: /hub")})
     for result in (diff(whole, part), diff(part, whole), diff(whole, blocked)):
-        assert (result.kinds(), len(result.unknown)) == (set(), 4)
+        assert (result.kinds(), len(result.unknown), result.is_complete) == (set(), 4, False)
 
 
 def test_the_command_leads_with_causes(cli, tmp_path):
@@ -153,3 +153,51 @@ def test_edits_are_exactly_the_lines_that_differ(seed):
     found, (was, now) = edits(old.encode(), new.encode()), (Counter(text.split()) for text in (old, new))
     assert Counter(filter(None, (edit.before for edit in found))) == was - now
     assert Counter(filter(None, (edit.after for edit in found))) == now - was
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_date"),
+    [
+        ("Last updated 2026-01-09", "Last updated 2026-02-02", True),
+        ("Generated 2026/01/09", "Generated 2026/11/19", True),
+        ("更新 2026年1月9日", "更新 2027年10月19日", True),
+        ("On March 3rd, 2026 at 9:15 PM", "On May 21st, 2027 at 10:05 AM", True),
+        ("Fri Jan 9 10:00:00 UTC 2026", "Sat Feb 14 11:30:00 UTC 2027", True),
+        ("Stand: 9. März 2026", "Stand: 1. Mai 2026", True),
+        ("© 2001-2026 Acme", "© 2001-2027 Acme", True),
+        ("Requires Office 2016", "Requires Server 2022", False),
+        ("Plan 1999 USD", "Plan 2099 USD", False),
+        ("Version 3.11.20", "Version 3.12.10", False),
+    ],
+)
+def test_what_counts_as_a_date(before, after, is_date):
+    assert (Edit(before, after).gist() == DATE) is is_date
+
+
+def test_a_folder_is_crawled_as_the_saved_side_was(cli, tmp_path):
+    files = {
+        "index.html": '<a href="https://docs.test/v2/a.html#x">a</a><img src=/v2/i.png>',
+        "a.html": "<p id=x>a",
+        "i.png": "",
+    }
+    crawled(tmp_path / "site", files, base_url="https://docs.test/v2/", check_assets=True, check_fragments=True).save(
+        tmp_path / "s.db"
+    )
+    assert cli("diff", "s.db", "site", "--fail-on", "any").out == "No changes\n"
+    (tmp_path / "site/i.png").unlink()
+    (tmp_path / "site/a.html").write_text("<p id=y>a")
+    broken = json.loads(cli("diff", "s.db", "site", "--json").out)["broken"]
+    assert [(each["url"][20:], each["cause"]) for each in broken] == [
+        ("/i.png", "it was removed"),
+        ("/a.html#x", "the page has no such id"),
+    ]
+
+
+def test_what_is_no_move(served, tmp_path):
+    gated = linked(LINKS | {"login": []}) | dict.fromkeys(["y.html", "about.html"], redirect("/login.html"))
+    result = diff(served(linked(LINKS)), served(gated))
+    assert (result.moved, [note.why for note in result.removed]) == ([], ["redirects to /login.html"] * 2)
+    respelt = {name: each.replace('href="/z.html', 'href="/z') for name, each in linked(LINKS).items()}
+    assert diff(crawled(tmp_path / "1", linked(LINKS)), crawled(tmp_path / "2", respelt)).kinds() == set()
+    result = diff(crawled(tmp_path / "3", linked(LINKS | {"404": []})), served(linked(LINKS)))
+    assert (result.kinds(), result.is_complete, len(result.unknown)) == (set(), True, 1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from graph_crawler import audit, crawl
+from graph_crawler import ConfigError, audit, crawl
 from tests.support.site import HANG_UP, html, links, redirect, robots
 
 IMAGE = html(b"\x89PNG" * 50_000, "image/png")
@@ -104,3 +104,13 @@ def test_fragments_are_found_as_a_browser_finds_them(serve):
     })  # fmt: skip
     found = [problem.target for each in audit(site.url).failing(["broken-fragment"]) for problem in each.problems]
     assert sorted(found) == [site / f"/{href.lstrip('/')}" for href in bad]
+
+
+def test_a_resume_cannot_pretend_to_have_checked_earlier_pages(serve, tmp_path):
+    site, options = (
+        serve({"/": html("<img src=/gone>")}),
+        {"storage": "sqlite", "storage_config": {"path": tmp_path / "s.db"}},
+    )
+    crawl(site.url, **options)
+    with pytest.raises(ConfigError, match="crawl anew"):
+        crawl(site.url, resume=True, check_assets=True, **options)

@@ -225,3 +225,11 @@ def test_the_commands(cli, tmp_path):
     assert paths(json.loads(cli("what-if", "s.db", *edits, "--json").out)["unreachable"]) == ["/d/b.html"]
     assert "Removing 2 pages breaks 2 links" in cli("what-if", "s.db", "--remove", "/d/*").out
     assert cli("explain", "s.db", "/nowhere").returncode == 2
+
+
+def test_set_algebra_keeps_what_a_question_needs_to_know(tmp_path):
+    part = crawled(tmp_path, linked({"index": ["a"], "a": []}), base_url="https://docs.test/v1/", max_pages=1)
+    assert ((part | part).root_url, rank(part | part).gap) == (
+        "https://docs.test/v1/",
+        "the crawl stopped at max_pages",
+    )

@@ -50,6 +50,7 @@ def test_a_table_as_people_save_it(tmp_path, text):
         ("/a;x=1,/b\n/c,", [("/a;x=1", "/b"), ("/c", "")]),
         ("/a b,/c\n/d,/e", [("/a b", "/c"), ("/d", "/e")]),
         ("old,new\n#N/A,/b\n/c,/d\n,/e", [("#N/A", "/b"), ("/c", "/d"), ("", "/e")]),
+        ("about.html\n/a", [("about.html", ""), ("/a", "")]),
         ("url,status\n/a,301\n/c,301", [("/a", ""), ("/c", "")]),
         ("old,new\n/a,page-b\n/c,page-d", [("/a", "page-b"), ("/c", "page-d")]),
     ],
@@ -61,7 +62,13 @@ def test_no_row_is_lost_or_cut(tmp_path, text, cells):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "no URL"), ("/a,/b".encode("utf-16"), "not UTF-8"), (b"/a,/b,/c", "3 columns"), (b"/a,/b", "--site")],
+    [
+        (b"", "no URL"),
+        ("/a,/b".encode("utf-16"), "not UTF-8"),
+        (b"/a,/b,/c", "3 columns"),
+        (b"/a,/b", "--site"),
+        (b'/a,/n\n"/b,/n\n/c,/n', "line 2 .* quote"),
+    ],
 )
 def test_a_table_that_cannot_be_used_says_why(tmp_path, content, message):
     (tmp_path / "map.csv").write_bytes(content)

@@ -212,3 +212,10 @@ def test_crawling_with_a_model_and_searching_needs_no_flag(cli, tmp_path):
     assert cli("crawl", "site", "--model", "Xenova/all-MiniLM-L6-v2", "-o", "site.db").returncode == 0
     answer = json.loads(cli("search", "site.db", "automobile maintenance", "--json").out)
     assert (answer["method"], answer["results"][0]["url"]) == ("meaning", "http://localhost/car.html")
+
+
+@pytest.mark.parametrize(
+    ("text", "query"), [("a cat", "cats"), ("two boxes", "box"), ("one box", "boxes"), ("the logs", "log")]
+)
+def test_a_short_word_finds_its_other_number(serve, text, query):
+    assert len(search(crawl(serve({"/": html(text)}).url), query)) == 1

@@ -3,10 +3,13 @@
 import asyncio
 import io
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import httpx
@@ -140,7 +143,7 @@ def test_crawls_survive_a_killed_server_and_secrets_are_kept_nowhere(slow_site, 
         slow_site.delay = 0
         assert [client.wait(each).pages for each in (plain, queued)] == [300, 2]
         assert (client.status(secret).state, client.status(secret).needs_credentials) == ("paused", True)
-        with pytest.raises(ConfigError, match="used auth and headers"):
+        with pytest.raises(ConfigError, match="used headers and the url's password"):
             client.resume(secret)
         client.resume(secret, auth=("me", "hunter2"), headers={"X-Key": "hunter2"})
         assert (client.wait(secret).pages, slow_site.log[-1].headers["x-key"]) == (300, "hunter2")
@@ -163,6 +166,7 @@ def test_crawls_survive_a_killed_server_and_secrets_are_kept_nowhere(slow_site, 
         ({"since": "a.db"}, "server's to choose"),
         ({"storage_config": {"path": "x.db"}}, "server's to choose"),
         ({"driver_config": {"proxy": "http://127.0.0.1:1"}}, "server's to choose"),
+        ({"cls": 1}, "unknown option"),
         ({"mode": "celery"}, "server's to choose"),
         ({"public_only": False}, "server's to choose"),
         ({"driver": "os:system"}, "driver must be"),
@@ -290,3 +294,32 @@ def test_schemathesis_finds_no_server_error(serve, tmp_path):
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert (run.returncode, service.client.status(holder).state) == (0, "running"), run.stdout[-6000:] + run.stderr
         assert "Traceback" not in service.log.read_text()
+
+
+def test_a_login_stays_with_its_origin_across_a_signal_to_every_process(slow_site, serve):
+    other = serve({"*": links()})
+    typed = [slow_site.url.replace("//", "//me:pw@"), other.url]
+    with Service("--allow-private") as service:
+        client = service.client
+        secret, plain = client.start(typed), client.start(slow_site.url)
+        until(lambda: min(client.status(each).pages for each in (plain, secret)) > 2)
+        os.killpg(service.process.pid, signal.SIGTERM)
+        service.process.wait()
+        service.command += ["--max-pages", "50"]
+        service.start()
+        slow_site.delay = 0
+        assert client.wait(plain).pages == 50
+        with pytest.raises(ConfigError, match="url's password"):
+            client.resume(secret, auth=("me", "pw"))
+        assert client.wait(client.resume(secret, url=typed)).pages == 50
+        assert not any("authorization" in asked.headers for asked in other.log)
+        assert "Traceback" not in service.log.read_text()
+
+
+def test_calls_that_overlap_a_delete_find_nothing(service, slow_site):
+    crawl = service.client.start(slow_site.url)
+    with pytest.raises(ConfigError, match="unknown parameter 'status'"):
+        service.client.nodes(crawl, status=404)
+    with ThreadPoolExecutor() as threads:
+        answers = threads.map(lambda _: service.call("DELETE", f"/{crawl.id}").status_code, range(3))
+    assert sorted(answers) == [204, 404, 404]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from graph_crawler import ConfigError
+from graph_crawler import ConfigError, load
 from graph_crawler.infrastructure.url_tables import read_url_list
 from tests.support.site import links
 
@@ -52,3 +52,15 @@ def test_flags_go_over_a_config_file(cli, serve, tmp_path):
     (tmp_path / "c.toml").write_text("max_page = 1")
     assert "c.toml: unknown option 'max_page'" in cli("crawl", site.url, "--config", "c.toml").err
     assert "nothing to crawl" in cli("crawl").err
+
+
+def test_flags_add_to_the_plugins_of_a_config_file_and_of_a_stored_crawl(cli, serve, tmp_path):
+    site = serve({"*": links("/a")})
+    (tmp_path / "s.db").write_text("old")
+    (tmp_path / "c.toml").write_text('overwrite = true\nplugins = [{name = "fields", fields = {t = "title"}}]')
+    cli("crawl", site.url, "-o", "s.db", "--config", "c.toml", "--extract", "link=a", "--max-pages", "1")
+    cli("resume", "s.db", "--max-pages", "none", "--emails")
+    assert load(tmp_path / "s.db")[site / "/a"].user_data == {"fields": {"t": "Page", "link": "to /a"}, "emails": []}
+    assert "is the crawl itself" in cli("audit", "s.db", "--junit", "./s.db").err
+    assert cli("crawl", site.url, "--config", "~nobody-here/c.toml").returncode == 2
+    assert "True or False" in cli("crawl", site.url, "--url-rules", '{"pattern": "a", "should_scan": "false"}').err

@@ -35,7 +35,9 @@ class Service(Server):
 
     def start(self):
         with self.log.open("a") as log:
-            self.process = subprocess.Popen(self.command, cwd=self.folder, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                self.command, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
+            )
         until(lambda: self.process.poll() is not None or self.is_ready())
         assert self.process.poll() is None, self.log.read_text()
 

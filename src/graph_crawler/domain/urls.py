@@ -4,12 +4,13 @@ import hashlib
 import re
 from functools import lru_cache
 from itertools import count
-from urllib.parse import quote_from_bytes
+from urllib.parse import quote_from_bytes, unquote
 
 from ada_url import join_url
 
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;?]*", re.IGNORECASE)
 _SESSION_IN_QUERY = re.compile(r"(?:jsessionid|phpsessid|aspsessionid[a-z]{8})=", re.IGNORECASE)
+_ESCAPED_LETTERS = re.compile("(?:%[89A-Fa-f][0-9A-Fa-f])+")
 _USER_INFO = re.compile(r"^([^/@]*//)?[^/]*@")
 
 # An href that the standard leaves as it is, but for a leading "/" or run of "../".
@@ -101,8 +102,14 @@ def folder_of(url: str) -> str:
 
 
 def path_under(root: str, url: str) -> str:
-    """`/a` for `root` + `a`. Any other URL stays whole."""
-    return url[len(root) - 1 :] if root and url.startswith(root) else url
+    """`/a` for `root` + `a`. Any other URL stays whole. Letters beyond ASCII are shown as themselves."""
+    path = url[len(root) - 1 :] if root and url.startswith(root) else url
+    return _ESCAPED_LETTERS.sub(_unescaped, path) if "%" in path else path
+
+
+def _unescaped(run: re.Match[str]) -> str:
+    letters = unquote(run[0], errors="surrogateescape")
+    return letters if letters.isprintable() and run[0].isupper() else run[0]
 
 
 def with_https_upgrade(origin: str) -> set[str]:
@@ -111,6 +118,11 @@ def with_https_upgrade(origin: str) -> set[str]:
 
 def without_credentials(text: str) -> str:
     return _USER_INFO.sub(r"\1", text, count=1)
+
+
+def without_secrets(server_url: str) -> str:
+    """A database's or broker's, whose password may hold any character or be in the query. A path stays as it is."""
+    return re.sub(r"(?<=://).*@|\?.*", "", server_url) if "://" in server_url else server_url
 
 
 def node_id_of(url: str) -> str:

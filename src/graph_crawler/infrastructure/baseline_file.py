@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 
 from graph_crawler.domain.errors import ConfigError
-from graph_crawler.infrastructure.config_file import read_text
+from graph_crawler.domain.paths import typed_path
 from graph_crawler.infrastructure.output_file import replacing
+from graph_crawler.infrastructure.text_file import read_text
 
 _HEADING = "# graph-crawler baseline 1: check, page, target"
 
 
 def read_baseline(path: str | os.PathLike[str]) -> set[str]:
-    if not Path(path).expanduser().exists():
+    if not typed_path(path).exists():
         raise ConfigError(f"there is no baseline {path}: make it with --update-baseline")
     lines = [line for text in read_text(path).splitlines() if (line := text.strip())]
     if lines and _HEADING not in lines:

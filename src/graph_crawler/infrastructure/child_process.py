@@ -75,6 +75,10 @@ class ChildProcess:
                 self.is_lost = True  # its answer would go to the wrong request
                 raise
 
+    @property
+    def is_alive(self) -> bool:
+        return bool(self._process.is_alive())
+
     def kill(self) -> None:
         self.is_lost = True
         self._process.kill()
@@ -117,7 +121,8 @@ def dumps(value: object, *, by_value: bool = False) -> bytes:
 
 
 def _child_main(connection: socket.socket, make_service: Callable[[], Service]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    for sent_to_all in (signal.SIGINT, signal.SIGTERM):  # they are the parent's to handle
+        signal.signal(sent_to_all, signal.SIG_IGN)
     _die_with_parent()
     gc.freeze()  # collecting what a fork inherited would copy its memory pages
     connection.setblocking(True)

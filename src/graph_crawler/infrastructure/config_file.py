@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graph_crawler.domain.errors import ConfigError, MissingExtra
+from graph_crawler.infrastructure.text_file import read_text
 
 
 def read_config_file(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -27,15 +28,6 @@ def read_config_file(path: str | os.PathLike[str]) -> dict[str, Any]:
     if not isinstance(options, dict):
         raise ConfigError(f"{path} must hold options by name, such as max_pages")
     return {str(name).strip().lower().replace("-", "_"): value for name, value in options.items()}
-
-
-def read_text(path: str | os.PathLike[str]) -> str:
-    try:
-        return Path(path).expanduser().read_text("utf-8-sig")
-    except OSError as error:
-        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8 text: save it with that encoding") from None
 
 
 def _yaml(text: str) -> Any:

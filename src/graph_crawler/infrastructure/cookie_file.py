@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects.cookie import Cookie
-from graph_crawler.infrastructure.config_file import read_text
+from graph_crawler.infrastructure.text_file import read_text
 
 _NEITHER = "is neither a Netscape cookies.txt nor a Playwright storage state"
 

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from graph_crawler.domain.errors import StorageError
+from graph_crawler.domain.paths import typed_path
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str], overwrite: bool) -> Iterator[Path]:
     """A path to write a file or folder at. If the block succeeds, that and any files beside it move into place."""
-    final = Path(path).expanduser().resolve()
+    final = typed_path(path).resolve()
     if final.exists() and not (final.is_file() or final.is_dir()):  # such as /dev/null, which must stay
         raise StorageError(f"{path} is not a file: name one")
     _require_room(final, overwrite)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.urls import without_credentials
-from graph_crawler.infrastructure.config_file import read_text
+from graph_crawler.infrastructure.text_file import read_text
 
 Row = tuple[int, str, str]  # the line, the old URL, and the new one or ""
 Lines = list[tuple[int, list[str]]]  # rows of cells, each with its line
@@ -22,6 +22,7 @@ _URL = re.compile(r"(?:page |top )?(?:urls?|address|link|loc|page|адрес\w*)
 _is_target = re.compile(
     r"https?://|(?:localhost|[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2,}|\d+(?:\.\d+){3})(?::\d+)?(?:/|$)", re.I
 ).match
+_LOOKS_LIKE_A_PAGE = re.compile(r"[^\s=]+(?:\.html?|\.php|\.aspx?|/\S*)").fullmatch  # so it is no title
 is_address = re.compile(r"\s*(?:https?://|/|[\w-]+(?:\.[\w-]+)+(?::\d+)?/|www\.)", re.IGNORECASE).match
 
 
@@ -56,6 +57,10 @@ def _read_table(path: str | os.PathLike[str], is_url: IsURL, heading: re.Pattern
     first = next((at for at, (_, cells) in enumerate(rows) if any(map(is_url, cells))), None)
     if first is None:
         raise ConfigError(f"there is no URL in {path}: each row needs one")
+    first = next(at for at, (_, cells) in enumerate(rows) if at == first or _LOOKS_LIKE_A_PAGE(cells[0]))
+    for line, cells in rows:
+        if any("\n" in cell and is_url(cell) for cell in cells):
+            raise ConfigError(f"line {line} of {path} has a quote that is not closed, or a line break in a URL")
     width = max(len(cells) for _, cells in rows)
     rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
     headers = [at for at in range(first) if any(map(heading.search, _names(rows[at][1])))]

@@ -3,13 +3,21 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any
 
 import graph_crawler
 from graph_crawler.api.cli import crawl_options, target_options
+from graph_crawler.api.cli.arguments import (
+    add_fail_on,
+    add_limit,
+    add_within,
+    check_apart,
+    find_modules_here,
+    new_command,
+    read_fail_on,
+)
 from graph_crawler.api.cli.output import ExitCode, print_json, print_lines
-from graph_crawler.api.cli.saved_crawl import add_fail_on, add_limit, add_within, new_command, read_fail_on
+from graph_crawler.domain.value_objects.config import AUDIT_CRAWL
 
 
 def add_to(commands: Any) -> None:
@@ -26,7 +34,7 @@ def add_to(commands: Any) -> None:
     audit.add_argument("--check", action="append", default=[], metavar="module:name", help="a check of your own")
     audit.add_argument("--format", choices=("text", "json", "github", "junit"), default="text", help="of stdout")
     audit.add_argument("--junit", metavar="FILE", help="also write JUnit XML there")
-    crawl_options.add_to(audit, on_by_default=("check_assets", "check_fragments", "use_sitemaps"))
+    crawl_options.add_to(audit, on_by_default=AUDIT_CRAWL)
 
 
 def _audit(arguments: argparse.Namespace) -> int:
@@ -38,6 +46,7 @@ def _audit(arguments: argparse.Namespace) -> int:
     fail_on = read_fail_on(arguments, ["error", "advice", *Auditor(checks).checks], ["error"])
     given = {name: getattr(arguments, name) for name in ("ignore", "baseline", "update_baseline", "within", "name")}
     targets, options = target_options.read(arguments)
+    check_apart(arguments.junit, *map(str, targets))
     result = graph_crawler.audit(targets, checks=checks, **given, **options)
     failing = result.failing(fail_on)
     if arguments.junit:
@@ -63,7 +72,7 @@ def _own_checks(names: Collection[str]) -> list[Any]:
 
     checks = []
     for name in names:
-        sys.path.append(str(Path.cwd()))  # as `python -m` would find the module
+        find_modules_here()
         try:
             checks.append(resolve_name(name))
         except Exception as error:

@@ -12,12 +12,16 @@ from typing import TYPE_CHECKING, Any
 
 import graph_crawler
 from graph_crawler.api.cli import crawl_options, target_options
+from graph_crawler.api.cli.arguments import new_command
 from graph_crawler.api.cli.output import ExitCode, print_json, print_lines
-from graph_crawler.api.cli.saved_crawl import SAVED, new_command, open_crawl
+from graph_crawler.api.cli.saved_crawl import SAVED, open_crawl
 from graph_crawler.domain.errors import ConfigError
+from graph_crawler.domain.value_objects.option_checks import layered
 
 if TYPE_CHECKING:
     from graph_crawler.domain.entities.graph import Graph
+
+_UNLESS_GIVEN: dict[str, Any] = {"action": "store_true", "default": argparse.SUPPRESS}  # so a config file may set it
 
 
 def add_to(commands: Any) -> None:
@@ -25,8 +29,8 @@ def add_to(commands: Any) -> None:
     crawl.usage = "%(prog)s TARGET [TARGET ...] [-o FILE] [options]"
     target_options.add_to(crawl, "a URL, a bare host, or a folder of built HTML")
     crawl.add_argument("-o", "--output", metavar="FILE", help=f"{SAVED} (default: a new .db file)")
-    crawl.add_argument("--overwrite", action="store_true", help="replace the crawl that is saved there")
-    crawl.add_argument("--resume", action="store_true", help="continue the crawl that is saved there, if any")
+    crawl.add_argument("--overwrite", **_UNLESS_GIVEN, help="replace the crawl that is saved there")
+    crawl.add_argument("--resume", **_UNLESS_GIVEN, help="continue the crawl that is saved there, if any")
     crawl.add_argument("--storage", metavar="NAME", default=argparse.SUPPRESS, help="a storage, in place of -o")
     crawl.add_argument("--storage-config", **crawl_options.SETTINGS, default=argparse.SUPPRESS, help="its settings")
     crawl_options.add_to(crawl)
@@ -46,7 +50,7 @@ def _crawl(arguments: argparse.Namespace) -> int:
         raise ConfigError("-o and --storage both say where to save: choose one")
     if "storage" in options or "storage_config" in options:
         return _report(graph_crawler.crawl(targets, **options), None, arguments)
-    if arguments.resume and not arguments.output:
+    if options.get("resume") and not arguments.output:
         raise ConfigError("--resume needs -o FILE, to know which crawl to continue")
     return _crawl_to(arguments.output or _new_file_name(targets), targets, options, arguments)
 
@@ -58,9 +62,9 @@ def _resume(arguments: argparse.Namespace) -> int:
     info = open_crawl(arguments).info
     if not info.targets:
         raise ConfigError("that graph was not made by one crawl, so there is nothing to resume")
-    if "url_rules" in options:  # added to the stored ones, so that what was excluded stays so
-        options["url_rules"] += info.options.get("url_rules", [])
-    return _crawl_to(arguments.file, info.targets, restored_options(info) | options | {"resume": True}, arguments)
+    return _crawl_to(
+        arguments.file, info.targets, layered(restored_options(info), options) | {"resume": True}, arguments
+    )
 
 
 def _info(arguments: argparse.Namespace) -> int:
@@ -77,9 +81,9 @@ def _crawl_to(location: str, targets: list[str], options: dict[str, Any], argume
 
 def _report(graph: Graph, location: str | None, arguments: argparse.Namespace) -> int:
     from graph_crawler.api.cli import summary
+    from graph_crawler.domain.urls import without_secrets
 
-    if location and "://" in location:  # without its password
-        location = re.sub(r"(?<=://).*@|\?.*", "", location)
+    location = location and without_secrets(location)
     if not graph.stats.pages and graph.stop_reason:  # it was interrupted before there was anything to save
         location = None
     if arguments.json:

@@ -3,13 +3,12 @@
 import argparse
 import json
 import os
-import sys
 from collections.abc import Callable, Collection
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 from graph_crawler.api.cli import content_options
+from graph_crawler.api.cli.arguments import find_modules_here
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 from graph_crawler.domain.value_objects.cookie import cookies_in
@@ -158,7 +157,7 @@ def read(arguments: argparse.Namespace) -> dict[str, Any]:
             options.setdefault("mode", mode)
             options.setdefault("mode_config", {})[setting] = value
     if any(":" in plugin for plugin in options.get("plugins", ())):
-        sys.path.append(str(Path.cwd()))  # as `python -m` would find the module
+        find_modules_here()
     if switched_on := content_options.read(arguments):
         options["plugins"] = [*options.get("plugins", ()), *switched_on]
     try:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from graph_crawler.api.cli.output import Paths, count, first_of
 from graph_crawler.api.cli.question_commands import depth_lines, rank_lines
-from graph_crawler.application.use_cases.audit.grouping import grouped
 from graph_crawler.application.use_cases.diff.changes import Diff, LinkChange, Move
 from graph_crawler.application.use_cases.diff.text_edits import shared_length
+from graph_crawler.domain.grouped import grouped
 
 _MANY = 3  # from which alike changes are one line
 _DIFF_LINES = 6
@@ -82,12 +82,13 @@ def _links(links: list[LinkChange], explained: set[str], path: Paths) -> Iterato
 
 
 def _edit(before: str, after: str) -> str:
-    return " -> ".join(f'"{side}"' for side in _excerpts(before, after, _WIDTH // 2))
+    was, now = _excerpts(before, after, _WIDTH // 2)
+    return f'"{was}" -> "{now}"' if was and now else f'"{was or now}" was {"removed" if was else "added"}'
 
 
 def _with_diff(name: str, diff: list[str], limit: int | None) -> str:
     """NUL parts the lines, as crawled text holds none."""
-    lines = list(diff)
+    lines = list(diff) or ["(no line differs, but for order or spacing)"]
     for at, line in enumerate(diff if limit else ()):
         if line[0] == "+" and at and diff[at - 1][0] == "-":
             lines[at - 1 : at + 1] = (

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import graph_crawler
+from graph_crawler.api.cli.arguments import check_apart
 from graph_crawler.api.cli.output import ExitCode, answer
 from graph_crawler.api.cli.saved_crawl import add_command, open_crawl
 from graph_crawler.domain.errors import ConfigError
@@ -26,9 +27,10 @@ def add_to(commands: Any) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> int:
-    if (arguments.path is None) == (arguments.output is None):
+    if "-" in (arguments.path, arguments.output) or (arguments.path is None) == (arguments.output is None):
         raise ConfigError("name one file to write, as in: graph-crawler export site.db -o pages.csv")
-    path = _apart(arguments.path or arguments.output, arguments)
+    path = arguments.path or arguments.output
+    check_apart(path, arguments.file)
     given = {name: getattr(arguments, name) for name in ("format", "table", "within", "overwrite", "chunk_size")}
     graph_crawler.export(open_crawl(arguments), path, **given)
     answer(arguments, {"saved_to": path}, [f"Wrote {path}"])
@@ -38,13 +40,8 @@ def _export(arguments: argparse.Namespace) -> int:
 def _report(arguments: argparse.Namespace) -> int:
     graph = open_crawl(arguments)
     usual = "report.html" if "://" in arguments.file else str(Path(arguments.file).with_suffix(".html"))
-    path = _apart(arguments.output or usual, arguments)
+    path = arguments.output or usual
+    check_apart(path, arguments.file)
     graph_crawler.report(graph, path, within=arguments.within, overwrite=arguments.overwrite)
     answer(arguments, {"saved_to": path}, [f"Wrote {path}: open it in a browser"])
     return ExitCode.DONE
-
-
-def _apart(path: str, arguments: argparse.Namespace) -> str:
-    if Path(path).resolve() == Path(arguments.file).resolve():
-        raise ConfigError(f"{path} is the crawl itself: choose another name")
-    return path

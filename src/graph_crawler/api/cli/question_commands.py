@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import graph_crawler
+from graph_crawler.api.cli.arguments import add_limit
 from graph_crawler.api.cli.output import ExitCode, Paths, answer, columns, count, first_of
-from graph_crawler.api.cli.saved_crawl import add_command, add_limit, open_crawl
+from graph_crawler.api.cli.saved_crawl import add_command, open_crawl
 
 if TYPE_CHECKING:
     from graph_crawler.application.use_cases.analysis.explanation import Explanation, Link
@@ -50,7 +51,7 @@ def _rank(arguments: argparse.Namespace) -> int:
     graph, narrowed = open_crawl(arguments), {"within": arguments.within, "limit": arguments.limit}
     if arguments.buried:
         pages = graph_crawler.buried(graph, **narrowed)
-        answer(arguments, {"buried": pages}, _buried(pages, Paths(graph)))
+        answer(arguments, pages, _buried(pages, Paths(graph)))
     else:
         ranking = graph_crawler.rank(graph, content_only=arguments.content_only, **narrowed)
         answer(arguments, ranking, _ranking(ranking, Paths(graph)))

@@ -7,15 +7,17 @@ from typing import Any
 
 import graph_crawler
 from graph_crawler.api.cli import crawl_options
+from graph_crawler.api.cli.arguments import add_fail_on, new_command, read_fail_on
 from graph_crawler.api.cli.output import ExitCode, answer, columns
-from graph_crawler.api.cli.saved_crawl import add_fail_on, new_command, read_fail_on
 
 _FAULTS = ["wrong-target", "temporary", "chain", "loop", "broken"]
 _CSV_FIELDS = ("line", "url", "expected", "verdict", "final_url", "detail")
 
 
 def add_to(commands: Any) -> None:
-    redirects = new_command(commands, "redirects", "check that a list of old URLs lead where they should", _redirects)
+    redirects = new_command(
+        commands, "redirects", "check that a list of old URLs lead where they should", _redirects, is_named=False
+    )
     redirects.usage = "%(prog)s FILE [--site URL] [options]"
     redirects.add_argument("file", metavar="FILE", help="CSV or text: old URLs, with or without the new ones")
     redirects.add_argument("--site", metavar="URL", help="where the file's paths are")

@@ -6,8 +6,9 @@ import argparse
 import sys
 from typing import TYPE_CHECKING, Any
 
+from graph_crawler.api.cli.arguments import add_limit
 from graph_crawler.api.cli.output import ExitCode, count, print_json, print_lines, printable
-from graph_crawler.api.cli.saved_crawl import add_command, add_limit, open_crawl
+from graph_crawler.api.cli.saved_crawl import add_command, open_crawl
 
 if TYPE_CHECKING:
     from graph_crawler.application.use_cases.search.results import SearchResults

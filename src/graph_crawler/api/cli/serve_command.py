@@ -1,11 +1,11 @@
 import argparse
 import os
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from graph_crawler.api.cli.output import ExitCode
 from graph_crawler.domain.errors import ConfigError
+from graph_crawler.domain.paths import typed_path
 
 
 def add_to(commands: Any) -> None:
@@ -36,7 +36,7 @@ def _serve(arguments: argparse.Namespace) -> int:
 
     if min(arguments.max_crawls, arguments.max_pages) < 1:
         raise ConfigError("--max-crawls and --max-pages must be at least 1")
-    folder = Path(arguments.data).expanduser().resolve()
+    folder = typed_path(arguments.data).resolve()
     settings = HostSettings(
         folder, arguments.database, arguments.allow_private, arguments.max_crawls, arguments.max_pages
     )

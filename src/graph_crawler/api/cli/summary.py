@@ -69,7 +69,7 @@ def _broken(graph: Graph) -> list[str]:
         for target in broken.intersection(row_targets(row)) if row else ():
             links[target] += 1
             first_source.setdefault(target, source)
-    lines = [f"  {count(len(broken), 'URL')} broken:"]
+    lines = [f"  {count(len(broken), 'URL')} broken or unreadable:"]
     for index, sources in links.most_common(_SHOWN):
         lines.append(f"    {table.urls[index]:.200}: {table.reasons[index]}")
         if sources:

@@ -1,9 +1,8 @@
 import argparse
-import sys
-from pathlib import Path
 from typing import Any
 
 import graph_crawler
+from graph_crawler.api.cli.arguments import find_modules_here
 from graph_crawler.api.cli.output import ExitCode
 from graph_crawler.domain.errors import ConfigError
 
@@ -29,6 +28,6 @@ def _work(arguments: argparse.Namespace) -> int:
     if arguments.concurrency < 1 or (arguments.processes is not None and arguments.processes < 1):
         raise ConfigError("--concurrency and --processes must be at least 1")
     if arguments.allow:
-        sys.path.append(str(Path.cwd()))  # as `python -m` would find the module
+        find_modules_here()
     graph_crawler.run_worker(arguments.broker, arguments.allow, arguments.concurrency, arguments.processes)
     return ExitCode.DONE

@@ -11,6 +11,7 @@ import msgspec
 
 from graph_crawler.application.use_cases.analysis.explanation import Explanation
 from graph_crawler.application.use_cases.audit.findings import Audit
+from graph_crawler.application.use_cases.crawling.tally import Progress
 from graph_crawler.application.use_cases.diff.changes import Diff
 from graph_crawler.domain.dto.graph_dto import GraphDTO, check_format
 from graph_crawler.domain.dto.graph_mapper import GraphMapper
@@ -20,6 +21,7 @@ from graph_crawler.domain.errors import ConfigError, MissingExtra, ServiceError,
 from graph_crawler.domain.events.events import CrawlerEvent, EventType
 from graph_crawler.domain.lazy import default
 from graph_crawler.domain.value_objects.config import plain
+from graph_crawler.domain.value_objects.url_rule import URLRule
 
 try:
     import httpx
@@ -107,7 +109,7 @@ class AsyncGraphCrawlerClient:
                 async for message in socket:
                     news = msgspec.json.decode(message, type=News)
                     if news.skipped:
-                        counts = {name: getattr(news.crawl, name) for name in ("pages", "waiting", "broken", "seconds")}
+                        counts = {name: getattr(news.crawl, name) for name in Progress._fields}
                         yield CrawlerEvent(EventType.CRAWL_PROGRESS, counts | {"skipped": news.skipped})
                     for event in msgspec.convert(news.events, list[CrawlerEvent]):
                         yield event
@@ -151,7 +153,11 @@ class AsyncGraphCrawlerClient:
             )
         except TypeError as error:
             raise ConfigError(f"a server takes only plain data as options: {error}") from None
-        given = {name: value for name, value in query.items() if value is not None}
+        given = {
+            name: URLRule(value).pattern if hasattr(value, "pattern") else value
+            for name, value in query.items()
+            if value is not None
+        }
         with self._translated_errors():
             response = await self._http.request(method, self._url + path, content=content, params=given)
             if not response.is_success:

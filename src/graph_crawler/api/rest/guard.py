@@ -40,6 +40,13 @@ def requiring(token: str) -> Callable[..., Awaitable[None]]:
     return check
 
 
+async def refuse_unknown_parameters(request: Request) -> None:
+    """A misspelt filter would otherwise give every row."""
+    known = [parameter.name for parameter in request.scope["route"].dependant.query_params]
+    for name in request.query_params.keys() - known:
+        raise errors.unknown_name("parameter", name[:80], known or ["none"])
+
+
 async def read_body(request: Request) -> dict[str, Any]:
     body = bytearray()
     async for chunk in request.stream():

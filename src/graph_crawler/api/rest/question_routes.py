@@ -83,9 +83,7 @@ def add_question_routes(router: APIRouter, desk: QuestionDesk) -> None:
         return await ask("rank", crawl_id, content_only=content_only, within=within, limit=limit)
 
     @router.get("/{crawl_id}/search", **gives(list[dict[str, Any]], 404, 409))
-    async def search(
-        crawl_id: str, query: Annotated[str, Query(max_length=1000)], within: Within = None, limit: Limit = 10
-    ) -> Response:
+    async def search(crawl_id: str, query: str, within: Within = None, limit: Limit = 10) -> Response:
         """By meaning if the crawl has vectors, and by full text otherwise."""
         return await ask("search", crawl_id, query=query, within=within, limit=limit)
 

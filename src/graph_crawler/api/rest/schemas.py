@@ -57,7 +57,7 @@ def _options(names: tuple[str, ...]) -> list[tuple[str, Any, Any]]:
 
 _URL = Annotated[str | list[str], msgspec.Meta(description="where to start", examples=["https://example.com/"])]
 CrawlRequest = msgspec.defstruct("CrawlRequest", [("url", _URL), *_options(OPEN_OPTIONS)], forbid_unknown_fields=True)
-Credentials = msgspec.defstruct("Credentials", _options(SECRETS), forbid_unknown_fields=True)
+Credentials = msgspec.defstruct("Credentials", [("url", _URL, ""), *_options(SECRETS)], forbid_unknown_fields=True)
 
 
 def _content(kind: Any) -> dict[str, Any]:

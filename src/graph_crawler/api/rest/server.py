@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
+from graph_crawler.application.services.saved_graphs import storage_at
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError, MissingExtra, ServiceError
 
 try:
@@ -17,7 +18,7 @@ except ImportError:
     raise MissingExtra("the service", "server") from None
 
 from graph_crawler.api.rest.crawl_routes import add_crawl_routes, add_event_route
-from graph_crawler.api.rest.guard import SAFE_HEADERS, refusal, requiring
+from graph_crawler.api.rest.guard import SAFE_HEADERS, refusal, refuse_unknown_parameters, requiring
 from graph_crawler.api.rest.question_routes import add_question_routes
 from graph_crawler.api.rest.schemas import COMPONENTS
 from graph_crawler.application.services.hosting.crawl_host import CrawlHost
@@ -40,14 +41,13 @@ def create_app(host: CrawlHost, token: str) -> FastAPI:
         host.open()
         yield
         desk.close()
-        await host.close()
 
     about = "Crawl websites into graphs, and question them. Every call needs the server's token as a Bearer."
     app = FastAPIOffline(
         redoc_url=None, title="graph-crawler", version=__version__, description=about, lifespan=lifespan
     )
     guarded: dict[str, Any] = {
-        "dependencies": [Depends(requiring(token))],
+        "dependencies": [Depends(requiring(token)), Depends(refuse_unknown_parameters)],
         "default_response_class": Response,
         "generate_unique_id_function": lambda route: route.name,
     }
@@ -74,6 +74,16 @@ def create_app(host: CrawlHost, token: str) -> FastAPI:
     return app
 
 
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, host: CrawlHost) -> None:
+        super().__init__(config)
+        self._host = host
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await self._host.close()  # first, so that calls that wait for a crawl get their answer
+        await super().shutdown(sockets)
+
+
 def serve(
     settings: HostSettings, address: str, port: int, token: str | None, ready: Callable[[str, str], None]
 ) -> None:
@@ -81,10 +91,11 @@ def serve(
     if token is not None and not (token and token.isascii() and token.isprintable() and " " not in token):
         raise ConfigError("a token must be ASCII letters, digits or signs, with no spaces")
     if settings.database:
-        run_sync(_try_database(settings))
+        run_sync(_try_database(settings.database))
     folder = DataFolder(settings.data_folder)
     token = token or folder.token()
-    app = create_app(CrawlHost(settings, folder), token)
+    host = CrawlHost(settings, folder)
+    app = create_app(host, token)
     try:
         listener = socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
     except (OSError, OverflowError) as error:
@@ -95,10 +106,10 @@ def serve(
     with listener:
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
         ready(f"http://{shown}:{listener.getsockname()[1]}/", token)
-        uvicorn.Server(config).run([listener])
+        _Server(config, host).run([listener])
 
 
-async def _try_database(settings: HostSettings) -> None:
-    storage: Any = create_storage(*settings.storage_of("any"))
+async def _try_database(url: str) -> None:
+    storage: Any = create_storage(*storage_at(url, "any"))
     async with storage:
         await storage.exists()

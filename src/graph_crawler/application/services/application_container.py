@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from graph_crawler.application.context.dependency_registry import DependencyRegistry
 from graph_crawler.application.services import stored_crawl
+from graph_crawler.application.services.crawl_sources import folder_reader, landed_sites, unlinked_files
 from graph_crawler.application.services.default_middleware import complete_chain, reads_bodies
 from graph_crawler.application.services.driver_factory import create_driver
 from graph_crawler.application.services.fingerprint import scan_fingerprint
@@ -32,7 +33,6 @@ from graph_crawler.application.use_cases.crawling.recrawl import Recrawl
 from graph_crawler.application.use_cases.crawling.scheduler import Scheduler
 from graph_crawler.application.use_cases.crawling.scope import Scope
 from graph_crawler.application.use_cases.crawling.visitor import Visitor
-from graph_crawler.domain import urls
 from graph_crawler.domain.built_in import is_built_in
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.events.event_bus import EventBus
@@ -44,15 +44,11 @@ from graph_crawler.domain.interfaces.storage import IStorage
 from graph_crawler.domain.lazy import default
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 from graph_crawler.domain.value_objects.host import Hosts
-from graph_crawler.domain.value_objects.outcome import Outcome
-from graph_crawler.domain.value_objects.request import Request
-from graph_crawler.domain.value_objects.response import FetchResponse
 
 if TYPE_CHECKING:
     from graph_crawler.application.use_cases.crawling.sitemap_reader import SitemapReader
     from graph_crawler.domain.entities.edge import Edge
     from graph_crawler.domain.entities.node import Node
-    from graph_crawler.infrastructure.transport.folder import Folder
 
 
 @dataclass
@@ -143,7 +139,7 @@ class ApplicationContainer:
         cleanup.push_async_callback(publish.drain)
         await chain.setup()
         fetcher = Fetcher(
-            driver, chain, hosts, config, publish, _folder_reader(start.folder, self.driver) if start.folder else None
+            driver, chain, hosts, config, publish, folder_reader(start.folder, self.driver) if start.folder else None
         )
         committer = Committer(scheduler, scope, links, creator, publish)
 
@@ -163,8 +159,8 @@ class ApplicationContainer:
             recorder=Recorder(self.storage, graph, publish, resumed=stored is not None),
             publish=publish,
             sitemaps=sitemaps,
-            sites=lambda: [start.mount.public] if start.mount else _landed_sites(graph),
-            unlinked_urls=lambda: _unlinked_files(start, graph, config),
+            sites=lambda: [start.mount.public] if start.mount else landed_sites(graph),
+            unlinked_urls=lambda: unlinked_files(start, graph, config),
         )
 
     def _prepare_graph(self, stored: Graph | None, start: Start, plugins: NodePluginManager) -> Graph:
@@ -207,35 +203,3 @@ def _own_factory(factory: Callable[..., Any] | None, graph: Graph, kind: str) ->
     """None where the user changed nothing, so that no Node or Edge need be made during the crawl."""
     chosen = factory or graph.dependencies[kind]
     return None if chosen is None or chosen is default(kind) else KeywordFactory(chosen)
-
-
-def _folder_reader(folder: Folder, driver: IDriver) -> Callable[[str, Request], Awaitable[FetchResponse | None]]:
-    render = getattr(driver, "render", None)
-
-    async def read(url: str, request: Request) -> FetchResponse | None:
-        file = folder.read(url, request)
-        return await render(file, request) if file and render else file
-
-    return read
-
-
-def _landed_sites(graph: Graph) -> list[str]:
-    table = graph.table
-    landed = (
-        url
-        for url, depth, outcome in zip(table.urls, table.depths, table.outcomes, strict=True)
-        if not depth and outcome is Outcome.FETCHED
-    )
-    return list({urls.origin_of(url): url for url in sorted(landed, reverse=True)}.values())
-
-
-def _unlinked_files(start: Start, graph: Graph, config: CrawlerConfig) -> list[str]:
-    """Behind max_depth, a file that seems unlinked may not be."""
-    table = graph.table
-    if start.folder is None or not config.follow_links or Outcome.TOO_DEEP in table.outcomes:
-        return []
-    return start.folder.unreached(
-        url
-        for url, outcome in zip(table.urls, table.outcomes, strict=True)
-        if outcome not in (Outcome.REDIRECT, Outcome.TRAP)
-    )

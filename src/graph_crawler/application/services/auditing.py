@@ -6,19 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from graph_crawler.application.services.folder_address import declared_base
 from graph_crawler.application.services.saved_graphs import Location, graph_from
 from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
 from graph_crawler.application.use_cases.audit.auditor import Auditor
 from graph_crawler.application.use_cases.audit.check import Check
 from graph_crawler.application.use_cases.audit.findings import Audit
-from graph_crawler.application.use_cases.audit.grouping import grouped
 from graph_crawler.application.use_cases.audit.suppression import baseline_key
 from graph_crawler.application.use_cases.crawling.parts import Targets
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError
+from graph_crawler.domain.grouped import grouped
+from graph_crawler.domain.value_objects.config import AUDIT_CRAWL
 from graph_crawler.infrastructure.baseline_file import read_baseline, write_baseline
-
-AUDIT_CRAWL = {"check_assets": True, "check_fragments": True, "use_sitemaps": True}
 
 
 def audit(
@@ -41,7 +41,8 @@ def audit(
         raise ConfigError("updating a baseline needs its file, and the whole site: give baseline, and no within")
     known = read_baseline(baseline) if baseline and (not update_baseline or Path(baseline).exists()) else set()
     auditor = Auditor(checks, ignore, () if update_baseline else known)
-    graph = graph_from(target, name, options, AUDIT_CRAWL)
+    defaults = AUDIT_CRAWL if "base_url" in options else AUDIT_CRAWL | declared_base(target)
+    graph = graph_from(target, name, options, defaults)
     result = auditor.audit(AuditedSite.of(graph), within)
     if baseline and update_baseline:
         if not result.is_complete:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from graph_crawler.application.services.saved_graphs import Location
 from graph_crawler.application.use_cases.analysis.tables import Tables
-from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
+from graph_crawler.application.use_cases.audit.audited_site import AuditedPage, AuditedSite
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.errors import ConfigError, MissingExtra, unknown_name
 from graph_crawler.domain.lazy import load_attribute
@@ -97,7 +97,13 @@ def _table(tables: Tables, name: str, text: bool) -> Table:
 
 
 def _sitemap_entries(site: AuditedSite, tables: Tables) -> Iterator[tuple[str, str | None]]:
-    for page in site.indexable:
+    def is_copy(page: AuditedPage) -> bool:
+        other = site.table.ids.get(page.canonical or "")
+        return other is not None and not site.is_internal[other]
+
+    pages = [page for page in site.indexable if not is_copy(page)]
+    # If most name another host, this is only a staging copy of the site.
+    for page in pages if 2 * len(pages) >= len(site.indexable) else site.indexable:
         is_own = page.url.startswith(site.root_url) and "#" not in page.url and len(page.url) <= _LONGEST_IN_SITEMAP
         if is_own and tables.is_shown[page.position]:
             stored = site.table.page(page.position)

@@ -10,7 +10,7 @@ from graph_crawler.domain.events.publisher import Publisher
 from graph_crawler.domain.interfaces.driver import IDriver
 from graph_crawler.domain.value_objects import option_checks as check
 from graph_crawler.domain.value_objects.config import CrawlerConfig
-from graph_crawler.infrastructure.settings import REQUIRED, checked, settings
+from graph_crawler.domain.value_objects.settings import REQUIRED, checked, settings
 
 
 class Workplace(NamedTuple):

@@ -4,6 +4,7 @@ from graph_crawler.application.services.saved_graphs import Location
 from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
 from graph_crawler.application.use_cases.report.report_data import report_data
 from graph_crawler.domain.entities.graph import Graph
+from graph_crawler.domain.paths import typed_path
 from graph_crawler.infrastructure.output_file import replacing
 from graph_crawler.infrastructure.viewer.html_page import MARK, report_page
 
@@ -13,7 +14,7 @@ def report(graph: Graph, path: Location | None = None, *, within: str | None = N
     site = AuditedSite.of(graph)
     page = report_page(f"{site.root_url} report", report_data(site, within))
     if path is not None:
-        with replacing(path, overwrite or _is_report(Path(path).expanduser())) as draft:
+        with replacing(path, overwrite or _is_report(typed_path(path))) as draft:
             draft.write_text(page, "utf-8", newline="")
     return page
 

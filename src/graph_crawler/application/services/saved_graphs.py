@@ -61,7 +61,7 @@ def graph_from(target: Any, name: str | None, options: dict[str, Any], defaults:
     """A Graph as it is, a saved crawl loaded, or anything else crawled with `options` over `defaults`."""
     if isinstance(target, list | tuple) and len(target) == 1:
         target = target[0]
-    if not (isinstance(target, Graph) or _is_saved(target)):
+    if not (isinstance(target, Graph) or is_saved(target)):
         graph: Graph = default("crawl")(target, **defaults | options)
         if graph.stop_reason == StopReason.INTERRUPTED:
             raise KeyboardInterrupt
@@ -71,7 +71,7 @@ def graph_from(target: Any, name: str | None, options: dict[str, Any], defaults:
     return target if isinstance(target, Graph) else load(target, name=name)
 
 
-def _is_saved(target: object) -> bool:
+def is_saved(target: object) -> bool:
     text = os.fspath(target) if isinstance(target, str | os.PathLike) else ""
     scheme, is_url, _ = text.partition("://")
     return scheme in _BY_SCHEME if is_url else Path(text).suffix.lower() in _BY_SUFFIX and not Path(text).is_dir()

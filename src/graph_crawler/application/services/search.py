@@ -18,6 +18,7 @@ from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.entities.node_table import NodeTable
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects.page import decode_text
+from graph_crawler.domain.value_objects.settings import LIMIT, checked
 from graph_crawler.extensions.embedding.embedder import Embedder, EmbeddingFunction, Model, check_model
 
 MAX_QUERY_CHARACTERS = 1000
@@ -72,8 +73,7 @@ def _check(query: object, limit: object) -> None:
         raise ConfigError(f"the query must be some text, not {query!r}")
     if len(query) > MAX_QUERY_CHARACTERS:
         raise ConfigError(f"the query is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters")
-    if limit is not None and (type(limit) is not int or limit < 1):
-        raise ConfigError(f"limit must be a whole number of at least 1, not {limit!r}")
+    checked({"limit": limit}, LIMIT)
 
 
 def _titles_and_makers(table: NodeTable, pages: list[int]) -> tuple[list[str], list[_Maker | None]]:

@@ -44,6 +44,9 @@ def restored_options(stored: CrawlInfo) -> dict[str, Any]:
 def check_resumable(stored: CrawlInfo, config: CrawlerConfig, start: Start) -> None:
     if stored.start_urls and set(stored.start_urls) != set(start.urls):
         raise ConfigError(f"the stored crawl began at {stored.start_urls[0]}: resume it with the same targets")
+    for name in ("check_assets", "check_fragments"):
+        if stored.started_at and getattr(config, name) and not stored.options.get(name):
+            raise ConfigError(f"{name} would miss the pages that are done already: crawl anew to turn it on")
     given = {name for name, value in config.options().items() if value is not None}
     given |= {"auth"} if any(start.logins.values()) else set()
     if missing := [name for name in stored.needs if name not in given]:

@@ -13,6 +13,7 @@ from graph_crawler.application.use_cases.crawling.parts import Targets
 from graph_crawler.domain import urls
 from graph_crawler.domain.addresses import is_private_host
 from graph_crawler.domain.errors import ConfigError
+from graph_crawler.domain.paths import typed_path
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def read_targets(targets: Targets, base_url: str | None, keep_routes: bool = Fal
         if not isinstance(target, str | os.PathLike):
             raise ConfigError(f"a target is a URL, a host or a folder, not a {type(target).__name__}")
         if isinstance(target, os.PathLike) or (target.strip() and os.path.isdir(os.path.expanduser(target))):  # noqa: PTH111, PTH112
-            _add_folder(start, Path(os.path.expanduser(target)), base_url or FOLDER_URL)  # noqa: PTH111  (Path's own may raise)
+            _add_folder(start, typed_path(target), base_url or FOLDER_URL)
         elif target.lower().startswith("file://"):
             _add_folder(start, Path(unquote(target[len("file://") :])), base_url or FOLDER_URL)
         else:

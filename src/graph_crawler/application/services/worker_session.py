@@ -8,11 +8,11 @@ from graph_crawler.application.services.driver_factory import create_driver
 from graph_crawler.application.services.keyword_factory import KeywordFactory
 from graph_crawler.application.services.plugin_factory import find_code
 from graph_crawler.application.services.process_scanner import ProcessScanner
+from graph_crawler.application.use_cases.crawling.answers import read_answer
 from graph_crawler.application.use_cases.crawling.fetcher import fetch_function
 from graph_crawler.application.use_cases.crawling.job import Job
 from graph_crawler.application.use_cases.crawling.node_scanner import NodeScanner
 from graph_crawler.application.use_cases.crawling.plugin_manager import NodePluginManager
-from graph_crawler.application.use_cases.crawling.visitor import read_answer
 from graph_crawler.domain.dto.page_json import page_from_json
 from graph_crawler.domain.dto.values import from_json
 from graph_crawler.domain.events.publisher import Publisher

@@ -27,6 +27,7 @@ class CrawlStatus(Struct):
     options: dict[str, Any]  # but for secrets
     credentials: list[str]  # the names of those
     created_at: datetime
+    storage: str = "sqlite"  # the kind that holds its graph
     state: CrawlState = CrawlState.QUEUED
     needs_credentials: bool = False  # again, as the server has restarted
     pages: int = 0

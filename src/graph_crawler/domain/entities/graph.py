@@ -83,14 +83,14 @@ class Graph:
 
     @property
     def stop_reason(self) -> StopReason | None:
-        """Why the crawl ended. None for a graph that no finished crawl made."""
+        """Why the crawl ended. None for a graph that no finished crawl made, unless it comes of a partial one."""
         return self.info.stop_reason
 
     @property
     def root_url(self) -> str:
         """What the site's paths are relative to: `base_url`, or else the origin where the crawl landed."""
         table = self.table
-        landed = (url for index, url in enumerate(table.urls) if table.text_ticket(index) is not None)
+        landed = (url for index, url in enumerate(table.urls) if table.is_scanned(index))
         first = next(chain(landed, self.info.start_urls, table.urls), None)
         return self.info.options.get("base_url") or (urls.origin_of(first) + "/" if first else "")
 

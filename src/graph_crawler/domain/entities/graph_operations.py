@@ -12,7 +12,7 @@ from graph_crawler.domain.entities.registries import ChangeDetectionStrategyRegi
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.lazy import default
 from graph_crawler.domain.value_objects.links import pack_row, unpack_row
-from graph_crawler.domain.value_objects.outcome import Outcome
+from graph_crawler.domain.value_objects.outcome import Outcome, StopReason
 
 if TYPE_CHECKING:
     from graph_crawler.domain.entities.change_strategies import ChangeFunction
@@ -173,4 +173,9 @@ def _result(table: NodeTable, first: Graph, second: Graph | None = None) -> Grap
     result = type(first)(table, dependencies)
     starts = (url for graph in operands for url in graph.info.start_urls if url in table.ids)
     result.info.start_urls = list(dict.fromkeys(starts))
+    infos = [graph.info for graph in operands]
+    agreed = (name for name, value in first.info.options.items() if infos[-1].options.get(name) == value)
+    result.info.options = {name: first.info.options[name] for name in agreed}
+    cut_short = (info.stop_reason for info in infos if info.stop_reason not in (None, StopReason.COMPLETE))
+    result.info.stop_reason = next(cut_short, None)
     return result

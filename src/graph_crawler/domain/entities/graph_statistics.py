@@ -17,7 +17,7 @@ class GraphStatistics(Mapping[str, Any]):
     def __init__(self, graph: Graph) -> None:
         graph.absorb_edits()
         table = graph.table
-        scanned = [index for index in range(len(table)) if table.text_ticket(index) is not None]
+        scanned = [index for index in range(len(table)) if table.is_scanned(index)]
         depths = Counter(map(table.depths.__getitem__, scanned))
         self.nodes = len(table)
         self.edges = table.count_links()

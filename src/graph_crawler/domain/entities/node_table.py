@@ -140,6 +140,12 @@ class NodeTable:
         held = self._pages[index]
         return held is not None and (isinstance(held, Page) or f'"{field}":'.encode() in self.shelf.get(held))
 
+    def is_scanned(self, index: int) -> bool:
+        return self._texts[index] is not None
+
+    def is_sitemap(self, index: int) -> bool:
+        return not self.is_scanned(index) and self.may_have(index, "sitemap") and "sitemap" in self.page(index).metadata
+
     def scanned(self) -> list[bool]:
         return [ticket is not None for ticket in self._texts]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from graph_crawler.domain.value_objects.links import Links
@@ -19,12 +18,6 @@ class IDocument(Protocol):
         """The turbohtml Document. Others read it too, so leave it as it is."""
 
     def links(self) -> Links: ...
-
-    def asset_hrefs(self) -> Iterable[str]: ...
-
-    def clickable_hrefs(self) -> list[str]: ...
-
-    def fragment_targets(self) -> list[str]: ...
 
     def metadata(self) -> dict[str, Any]: ...
 

@@ -57,6 +57,7 @@ class NodePluginContext:
         self.links = Links()  # their anchor texts and tags
         self.fragments: dict[str, list[str]] = {}  # with check_fragments: those that it links to, by URL
         self.ids: list[str] | None = None  # and those that it offers
+        self.unusable_hrefs: list[str] = []
         self.errors: dict[str, str] = {}  # by plugin name
         self.made_node = node
         self.built_tree = False

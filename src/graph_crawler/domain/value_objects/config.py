@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from graph_crawler.domain.interfaces.plugin import BaseNodePlugin
     from graph_crawler.domain.interfaces.storage import IStorage
 
+AUDIT_CRAWL = {"check_assets": True, "check_fragments": True, "use_sitemaps": True}  # where an audit does the crawl
+
 
 def _option(kept: str, default: Any, accept: check.Check, about: str) -> Any:
     return field(default=default, repr=kept == "saved", metadata={"kept": kept, "accept": accept, "about": about})
@@ -89,7 +91,7 @@ class CrawlerConfig:
     mode_config: Mapping[str, Any] | None = _passing(None, check.optional(check.mapping), "its settings")
 
     plugins: Sequence[BaseNodePlugin | str | Mapping[str, Any]] = _needed(
-        (), check.each(check.plugin), "added to the default plugins"
+        (), check.plugins, "added to the default plugins"
     )
     default_plugins: bool = _saved(True, check.flag, "extract metadata, links and text")
     middleware: Sequence[BaseMiddleware] = _needed((), check.each(check.having("process")), "added to the defaults")
@@ -106,7 +108,7 @@ class CrawlerConfig:
 
     given: ClassVar[frozenset[str]]  # set on each instance: the options that were named, not defaulted
 
-    def __new__(cls, **options: Any) -> Self:
+    def __new__(cls, /, **options: Any) -> Self:
         for name in options.keys() - cls.__dataclass_fields__.keys():
             raise _misspelt(name)
         config = super().__new__(cls)

@@ -16,9 +16,9 @@ SUFFIXES = {
 
 def format_of(file_name: str, has_chunks: bool = False) -> str:
     name = file_name.lower()
-    if has_chunks or "." not in name:
-        return "chunks" if has_chunks else "markdown"
+    if "." not in name:
+        return "markdown"
     for format, suffixes in SUFFIXES.items():
         if name.endswith(suffixes):
-            return format
+            return "chunks" if has_chunks and format == "jsonl" else format
     raise ConfigError(f"cannot tell a format from the name {file_name!r}: give one of {', '.join(SUFFIXES)}")

@@ -71,7 +71,30 @@ def having(method: str, or_name: bool = False) -> Check:
     return check
 
 
-def plugin(value: Any) -> Any:
+def plugins(values: Any) -> tuple[Any, ...]:
+    """A name that comes twice is one plugin, with the later settings over the earlier."""
+    merged: dict[object, Any] = {}
+    for value in each(_plugin)(values):
+        key = value["name"] if isinstance(value, dict) else value if isinstance(value, str) else id(value)
+        earlier = merged.setdefault(key, value)
+        if isinstance(value, dict):
+            merged[key] = layered(earlier, value) if isinstance(earlier, dict) else value
+    return tuple(merged.values())
+
+
+def layered(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """`given` over `base`. Tables are united and lists joined, with rules in the order in which they win."""
+    result = {**base, **given}
+    for name in base.keys() & given.keys():
+        below, above = base[name], given[name]
+        if isinstance(below, Mapping) and isinstance(above, Mapping):
+            result[name] = {**below, **above}
+        elif name in ("url_rules", "plugins", "allowed_domains"):
+            result[name] = [*above, *below] if name == "url_rules" else [*below, *above]
+    return result
+
+
+def _plugin(value: Any) -> Any:
     if isinstance(value, Mapping):
         _require(isinstance(value.get("name"), str), 'named, as in {"name": "phones", "region": "UA"}')
         return dict(value)

@@ -26,12 +26,14 @@ class StopReason(StrEnum):
 
 
 NOT_WANTED = frozenset({Outcome.EXTERNAL, Outcome.EXCLUDED, Outcome.TRAP})
+GONE = (404, 410)
+NOT_FOR_US = (401, 429)  # a login or a rate limit says nothing of the link
 ASKED_FOR = frozenset({Outcome.FETCHED, Outcome.REDIRECT, Outcome.FAILED})
 
 
 def has_failed(outcome: Outcome, status: int) -> bool:
     """Another site's refusal, such as a 403, says nothing of the link."""
-    return status in (404, 410) if outcome is Outcome.EXTERNAL else outcome is Outcome.FAILED or status >= 400
+    return status in GONE if outcome is Outcome.EXTERNAL else outcome is Outcome.FAILED or status >= 400
 
 
 # Reasons that an analysis must recognise.

@@ -27,6 +27,7 @@ class Page(Struct, omit_defaults=True):
     check_only: bool = False  # an asset or outside link: it gets a status, and is no page of the crawl
     fragments: dict[str, list[str]] = {}  # that it links to, by URL
     ids: list[str] | None = None  # that a fragment may name; None where they were not recorded
+    unusable_hrefs: list[str] = []  # that were meant as links
     can_create_edges: bool = True
     priority: int = 0
     extra: dict[str, Any] = {}  # the fields that a Node subclass adds

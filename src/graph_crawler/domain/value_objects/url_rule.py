@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from time import thread_time
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from graph_crawler.domain.errors import ConfigError
 
@@ -35,6 +36,9 @@ class URLRule:
         if isinstance(pattern, re.Pattern):
             flags = "".join(letter for letter in "imsx" if pattern.flags & re.RegexFlag[letter.upper()])
             object.__setattr__(self, "pattern", (f"(?{flags})" if flags else "") + pattern.pattern)
+        for name in ("should_scan", "should_follow_links", "create_edge"):
+            if not isinstance(getattr(self, name), bool | None):
+                raise ConfigError(f"a rule's {name} is True or False, not {getattr(self, name)!r}")
         if not isinstance(self.priority, int):
             raise ConfigError(f"a rule's priority is a whole number, not {self.priority!r}")
         if isinstance(self.pattern, str) and _unrolled(self.pattern) > _MOST_UNROLLED:
@@ -49,14 +53,14 @@ class URLRule:
 
     def matches(self, url: str) -> bool:
         """Raises TimeoutError if the pattern backtracks for longer than MATCH_SECONDS."""
-        return self._compiled.search(url, timeout=MATCH_SECONDS) is not None
+        return self._compiled.search(url if self.pattern.isascii() else unquote(url), timeout=MATCH_SECONDS) is not None
 
     def finds(self, urls: Iterable[str]) -> Iterator[bool]:
         """`matches` for many. Raises ConfigError once it has spent far longer than their number warrants."""
-        search, deadline = self._compiled.search, thread_time() + 2 * MATCH_SECONDS
+        deadline = thread_time() + 2 * MATCH_SECONDS
         try:
             for number, url in enumerate(urls):
-                yield search(url, timeout=MATCH_SECONDS) is not None
+                yield self.matches(url)
                 if not number % 4 and thread_time() > deadline + number * _USUAL_SECONDS:
                     raise TimeoutError
         except TimeoutError:

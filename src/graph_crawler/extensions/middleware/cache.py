@@ -2,12 +2,12 @@ import hashlib
 import json
 import os
 import sqlite3
-from pathlib import Path
 from time import time
 
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.events.events import EventType
 from graph_crawler.domain.interfaces.middleware import BaseMiddleware, MiddlewareContext
+from graph_crawler.domain.paths import typed_path
 from graph_crawler.domain.value_objects.response import FetchResponse
 from graph_crawler.extensions.middleware import cache_rules
 
@@ -32,7 +32,7 @@ class CacheMiddleware(BaseMiddleware):
     reads_bodies = True
 
     def __init__(self, path: str | os.PathLike[str], max_bytes: int = 1024**3, default_ttl: float = 0.0) -> None:
-        self._folder = Path(path).expanduser()
+        self._folder = typed_path(path)
         self._max_bytes = max_bytes
         self._default_ttl = default_ttl
 

@@ -43,8 +43,8 @@ class _Targets(dict[str, str]):
         if fragment:
             target = (page := self[address]) and f"{page}#{_escaped(fragment)}"
         else:
-            is_contact = address.lower().startswith(("mailto:", "tel:"))
-            target = _escaped(address if is_contact else self._resolve(address) or "")
+            is_not_web = address.lower().startswith(("mailto:", "tel:", "sms:", "ftp:", "ftps:"))
+            target = _escaped(address if is_not_web else self._resolve(address) or "")
         self[href] = target
         return target
 

@@ -2,8 +2,8 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from graph_crawler.domain.errors import ConfigError, unknown_name
 from graph_crawler.domain.interfaces.plugin import BaseNodePlugin, NodePluginContext
+from graph_crawler.domain.value_objects.settings import plugin_settings
 
 
 class ExtractorPlugin(BaseNodePlugin):
@@ -15,14 +15,7 @@ class ExtractorPlugin(BaseNodePlugin):
     settings: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, config: Mapping[str, Any] | None = None, **more: Any) -> None:
-        if not isinstance(config, Mapping | None):
-            raise ConfigError(f"the {self.name} plugin takes its settings as a dict or as keywords, not {config!r}")
-        super().__init__({**(config or {}), **more})
-        for setting in self.config:
-            if not self.settings:
-                raise ConfigError(f"the {self.name} plugin has no settings, but was given {setting!r}")
-            if setting not in self.settings:
-                raise unknown_name(f"{self.name} setting", setting, self.settings)
+        super().__init__(plugin_settings(self.name, self.settings, config, more))
 
     def execute(self, context: NodePluginContext) -> NodePluginContext:
         context.user_data[self.name] = self.extract(context)

@@ -4,8 +4,9 @@ from typing import Any
 
 from turbohtml import Element
 
-from graph_crawler.domain.errors import ConfigError, unknown_name
+from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.interfaces.plugin import BaseNodePlugin, NodePluginContext
+from graph_crawler.domain.value_objects.settings import plugin_settings
 from graph_crawler.extensions.page_markdown.code_blocks import remove_highlighting
 from graph_crawler.extensions.page_markdown.furniture import UNREADABLE
 from graph_crawler.extensions.page_markdown.main_content import main_content
@@ -24,12 +25,7 @@ class MarkdownPlugin(BaseNodePlugin):
     name = "markdown"
 
     def __init__(self, config: Mapping[str, Any] | None = None, **settings: Any) -> None:
-        if not isinstance(config, Mapping | None):
-            raise ConfigError(f"MarkdownPlugin takes keep= and drop=, or a dict of them, not {config!r}")
-        settings = {**(config or {}), **settings}
-        for name in settings:
-            if name not in _SETTINGS:
-                raise unknown_name("markdown setting", name, _SETTINGS)
+        settings = plugin_settings(self.name, _SETTINGS, config, settings)
         super().__init__({name: found for name in _SETTINGS if (found := _selectors(name, settings.get(name)))})
 
     def execute(self, context: NodePluginContext) -> NodePluginContext:

@@ -9,10 +9,10 @@ from typing import Any
 
 from graph_crawler.domain.cores import usable_cores
 from graph_crawler.domain.dto.page_vectors import KEY, PageVectors, pack
-from graph_crawler.domain.errors import ConfigError, unknown_name
 from graph_crawler.domain.interfaces.plugin import BaseNodePlugin, NodePluginContext, NodePluginType
 from graph_crawler.domain.value_objects import option_checks as check
 from graph_crawler.domain.value_objects.page import decode_text, encode_text
+from graph_crawler.domain.value_objects.settings import checked, plugin_settings
 from graph_crawler.extensions.embedding import passages
 from graph_crawler.extensions.embedding.batcher import Batcher
 from graph_crawler.extensions.embedding.embedder import DEFAULT_MODEL, Embedder, EmbeddingFunction, check_model
@@ -33,16 +33,7 @@ class RealTimeVectorizerPlugin(BaseNodePlugin):
     plugin_type = NodePluginType.ON_AFTER_SCAN
 
     def __init__(self, config: Mapping[str, Any] | None = None, **more: Any) -> None:
-        if not isinstance(config, Mapping | None):
-            raise ConfigError(f"the vectors plugin takes a dict or keywords: write model={config!r}")
-        chosen = {**_DEFAULTS, **(config or {}), **more}
-        for name in chosen.keys() - _DEFAULTS.keys():
-            raise unknown_name("vectors setting", name, _DEFAULTS)
-        for name, checked in _CHECKS.items():
-            try:
-                checked(chosen[name])
-            except check.Unacceptable as error:
-                raise ConfigError(f"{name} {error}") from None
+        chosen = checked(_DEFAULTS | plugin_settings(self.name, _DEFAULTS, config, more), _CHECKS)
         self.model = check_model(chosen.pop("model"))
         self._model_version = _version(self.model)  # so that `since` keeps no vectors of a model that was replaced
         super().__init__(chosen)

@@ -1,6 +1,5 @@
 """Links, metadata and text from one parse of a page."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from graph_crawler.domain import urls
@@ -8,7 +7,6 @@ from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.limits import MAX_LINK_CHARACTERS, MAX_LINKS
 from graph_crawler.domain.value_objects.links import Links, Tag
 from graph_crawler.domain.value_objects.response import FetchResponse
-from graph_crawler.infrastructure.adapters import html_references
 from graph_crawler.infrastructure.adapters.html_head import Head, label, nofollow_tag
 from graph_crawler.infrastructure.adapters.html_parsing import parse
 from graph_crawler.infrastructure.adapters.html_regions import template_links
@@ -50,21 +48,12 @@ class HtmlDocument:
             links.tags = {url: links.tags.get(url, 0) | Tag.NOFOLLOW for url in links.anchors}
         return links
 
-    def asset_hrefs(self) -> Iterable[str]:
-        return html_references.asset_hrefs(self.tree)
-
-    def clickable_hrefs(self) -> list[str]:
-        return html_references.clickable_hrefs(self.tree)
-
-    def fragment_targets(self) -> list[str]:
-        return html_references.fragment_targets(self.tree)
-
     def is_shell(self) -> bool:
         return not self._is_rendered and is_shell(self.tree)
 
     def _route_links(self) -> Links:
         """To a single-page app, `#/a` is a page of its own. Such links are then hidden from the usual search."""
-        links, in_template = Links(), template_links(self.tree)
+        links, in_template = Links(), template_links(self.tree, self._head.navs)
         for element in self.tree.select('a[href*="#/"], a[href*="#!"]'):
             if url := self.resolve(href := element.attr("href") or ""):
                 tags = nofollow_tag(element) | Tag.TEMPLATE * (element in in_template)
@@ -76,7 +65,7 @@ class HtmlDocument:
         """This loop sees every link of a site, so it does as little as it can for a repeated one."""
         anchors, resolver = links.anchors, self._resolver
         settled = {""} if self._head.base is None else set()  # hrefs to which another link could add nothing
-        in_template, labelled = template_links(self.tree), set[str]()  # labelled: there, with a text
+        in_template, labelled = template_links(self.tree, self._head.navs), set[str]()  # labelled: there, with a text
         characters = 0
         for element in self.tree.iter_elements("a"):
             href = element.attr("href")

@@ -7,7 +7,7 @@ from turbohtml import Document, Element, Namespace
 
 from graph_crawler.domain.value_objects.links import Tag
 
-_TAGS = ("area", "base", "frame", "h1", "iframe", "link", "meta", "template", "title")
+_TAGS = ("area", "base", "frame", "h1", "iframe", "link", "meta", "nav", "template", "title")
 _NOT_INLINE = ("br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "script", "style")
 _FOLLOWED_RELATIONS = {"canonical": Tag.CANONICAL, "next": Tag.PAGINATION, "prev": Tag.PAGINATION}
 _ROBOTS_NAMES = ("robots", "graph-crawler")
@@ -24,6 +24,7 @@ class Head:
         self.metadata: dict[str, str] = {}
         self.links: list[tuple[str, str, int]] = []  # href, text, tags
         self.translations: dict[tuple[str, str], None] = {}  # language and href
+        self.navs: list[Element] = []
         self._robots: list[str] = []
         if not self._read_elements(tree):
             tree.remove("template:not([shadowrootmode])")
@@ -52,6 +53,8 @@ class Head:
                 case "link":
                     if (rel := element.attr("rel")) and rel != "stylesheet":
                         self._read_link(element)
+                case "nav":
+                    self.navs.append(element)
                 case "title" | "h1":
                     if tag not in metadata and element.namespace is Namespace.HTML:
                         metadata[tag] = _words(element.text) if tag == "title" else label(element)

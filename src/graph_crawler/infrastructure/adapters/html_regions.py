@@ -18,16 +18,16 @@ _NAMES = re.compile(
 _STATES = re.compile(r"(?<![a-z])(?:has|with|without|no|for|is)[-_]\S*|\S*(?:content|layout)\S*")  # as in has-sidebar
 
 
-def template_links(tree: Document) -> set[Element]:
+def template_links(tree: Document, navs: list[Element]) -> set[Element]:
     """The <a> elements outside the main landmark or in a <nav>. With no such landmark, those in named regions."""
     main = tree.select_one("main:not([hidden]), [role=main]")
     if main is not None and len(main):
-        regions: Iterable[Element] = (*_around(main), *main.iter_elements("nav"))
+        regions: Iterable[Element] = _around(main)
     else:
         body = next(tree.iter_elements("body"), None)
-        regions = () if body is None else (*_named_regions(body, len(_CHILDREN)), *body.iter_elements("nav"))
+        regions = () if body is None else _named_regions(body, len(_CHILDREN))
     links = set[Element]()
-    for region in regions:
+    for region in (*regions, *navs):
         links.update(region.iter_elements("a", include_self=True))
     return links
 

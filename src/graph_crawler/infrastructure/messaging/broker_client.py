@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from graph_crawler.domain.urls import without_secrets
 from graph_crawler.domain.version import __version__
 from graph_crawler.infrastructure.messaging import celery_app
 from graph_crawler.infrastructure.messaging.celery_app import BROKER_ERRORS, QUEUE, TASK, batch_key, channel
@@ -21,7 +22,7 @@ class BrokerClient:
         self._news = self._redis.pubsub(ignore_subscribe_messages=True)
         self._sender = ThreadPoolExecutor(1, "graph-crawler-celery")
         self._crawl = os.urandom(12).hex()
-        self.label = celery_app.shown(broker)
+        self.label = without_secrets(broker)
         self.is_connected = False
 
     async def open(self) -> None:

@@ -5,9 +5,8 @@ expires, and whoever deletes that key owns it: the worker that claims it, or the
 Reports are published on the crawl's channel, and are never stored.
 """
 
-import re
-
 from graph_crawler.domain.errors import ConfigError, MissingExtra, WorkersUnavailable, describe
+from graph_crawler.domain.urls import without_secrets
 
 try:
     from celery import Celery
@@ -62,9 +61,6 @@ def batch_key(crawl: str, batch: str) -> str:
 
 
 def unreachable(broker: str, error: Exception) -> WorkersUnavailable:
-    return WorkersUnavailable(f"cannot reach the broker at {shown(broker)} ({describe(error)}): start Redis there")
-
-
-def shown(broker: str) -> str:
-    """The URL without its password."""
-    return re.sub(r"(?<=://).*@|\?.*", "", broker)
+    return WorkersUnavailable(
+        f"cannot reach the broker at {without_secrets(broker)} ({describe(error)}): start Redis there"
+    )

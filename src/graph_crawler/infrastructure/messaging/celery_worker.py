@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from graph_crawler.domain.errors import GraphCrawlerError, describe
+from graph_crawler.domain.urls import without_secrets
 from graph_crawler.domain.version import __version__
 from graph_crawler.infrastructure.event_loop import new_event_loop
 from graph_crawler.infrastructure.messaging import celery_app
@@ -64,7 +65,7 @@ class CeleryWorker:
         sweeping = asyncio.run_coroutine_threadsafe(self._sweep(), self._loop)
         self._task = self._app.task(name=celery_app.TASK, shared=False, typing=False)(take)
         warnings.filterwarnings("ignore", module="celery.platforms")  # it advises an option that we do not have
-        print(f"Worker {self._name} is serving {celery_app.shown(self._broker)}", file=sys.stderr)
+        print(f"Worker {self._name} is serving {without_secrets(self._broker)}", file=sys.stderr)
         try:
             quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
             self._app.Worker(pool="solo", concurrency=1, hostname=self._name, loglevel="ERROR", **quiet).start()

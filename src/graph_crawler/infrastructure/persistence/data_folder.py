@@ -6,9 +6,9 @@ import msgspec
 
 from graph_crawler.domain.dto.service_dto import CrawlStatus
 from graph_crawler.domain.errors import StorageError
-from graph_crawler.infrastructure.config_file import read_text
 from graph_crawler.infrastructure.output_file import replacing
-from graph_crawler.infrastructure.persistence.file_storage import lock_exclusively
+from graph_crawler.infrastructure.persistence.file_lock import lock_exclusively
+from graph_crawler.infrastructure.text_file import read_text
 
 _SUFFIX = ".status.json"
 

@@ -1,13 +1,14 @@
 import os
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from graph_crawler.domain.errors import StorageError
+from graph_crawler.domain.paths import typed_path
+from graph_crawler.domain.value_objects.settings import REQUIRED, settings
 from graph_crawler.infrastructure.persistence.durable import DurableStorage
-from graph_crawler.infrastructure.settings import REQUIRED, settings
+from graph_crawler.infrastructure.persistence.file_lock import lock_exclusively
 
 _held_locks: set[int] = set()
 
@@ -27,7 +28,7 @@ class FileStorage(DurableStorage):
 
     def __init__(self, config: Mapping[str, Any] | str | os.PathLike[str] | None = None, **more: Any) -> None:
         given = config if config is None or isinstance(config, Mapping) else {"path": config}
-        path = Path(settings("storage", {"path": REQUIRED}, given, more)["path"]).expanduser()
+        path = typed_path(settings("storage", {"path": REQUIRED}, given, more)["path"])
         self.label = str(path)
         self.path = path.resolve()  # so that two names for one file take one lock
         self._lock_file: int | None = None
@@ -78,18 +79,3 @@ class FileStorage(DurableStorage):
             draft.replace(self.path)
         finally:
             draft.unlink(missing_ok=True)
-
-
-def lock_exclusively(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True

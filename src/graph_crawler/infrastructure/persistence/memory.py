@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.interfaces.storage import IStorage
-from graph_crawler.infrastructure.settings import settings
+from graph_crawler.domain.value_objects.settings import settings
 
 if TYPE_CHECKING:
     from graph_crawler.domain.entities.edge import Edge

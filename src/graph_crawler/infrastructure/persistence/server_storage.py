@@ -2,8 +2,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from graph_crawler.domain.errors import ConfigError
+from graph_crawler.domain.urls import without_secrets
+from graph_crawler.domain.value_objects.settings import REQUIRED, settings
 from graph_crawler.infrastructure.persistence.durable import DurableStorage
-from graph_crawler.infrastructure.settings import REQUIRED, settings
 
 CONNECT_SECONDS = 5
 OPERATION_SECONDS = 120
@@ -23,5 +24,4 @@ class ServerStorage(DurableStorage):
             raise ConfigError(f"this storage needs a url that begins with {self.schemes[0]}://")
         if not isinstance(self.name, str) or not self.name.isprintable() or not 0 < len(self.name) <= 200:
             raise ConfigError(f"a crawl's name is 1 to 200 printable characters, not {self.name!r:.80}")
-        scheme, _, rest = self._url.partition("://")
-        self.label = f"the crawl {self.name!r} at {scheme}://{rest.rpartition('@')[2].partition('?')[0]}"
+        self.label = f"the crawl {self.name!r} at {without_secrets(self._url)}"

@@ -14,7 +14,7 @@ from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects import option_checks as check
 from graph_crawler.domain.value_objects.request import Request
 from graph_crawler.domain.value_objects.response import Failure, FetchResponse
-from graph_crawler.infrastructure.settings import checked, settings
+from graph_crawler.domain.value_objects.settings import checked, settings
 from graph_crawler.infrastructure.transport.driver import BaseDriver
 from graph_crawler.infrastructure.transport.proxies import ProxyVariables
 from graph_crawler.infrastructure.transport.pump import Pump

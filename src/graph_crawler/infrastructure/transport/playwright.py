@@ -15,7 +15,7 @@ from graph_crawler.domain.value_objects import option_checks as check
 from graph_crawler.domain.value_objects.content_type import ContentType
 from graph_crawler.domain.value_objects.request import Request
 from graph_crawler.domain.value_objects.response import FetchResponse
-from graph_crawler.infrastructure.settings import checked
+from graph_crawler.domain.value_objects.settings import checked
 from graph_crawler.infrastructure.transport.http import HTTPDriver
 
 if TYPE_CHECKING:

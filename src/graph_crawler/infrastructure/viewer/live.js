@@ -4,10 +4,6 @@ const API = new URL("api/v1/crawls", location.href).href;
 const MAP_UNTIL = 30000; // pages, beyond which the map waits for the end
 const TONES = { running: "fair", queued: "skipped", paused: "fair", completed: "good", stopped: "skipped", failed: "bad" };
 
-const linked = new URLSearchParams(location.hash.slice(1)).get("token");
-if (linked) sessionStorage.token = linked;
-history.replaceState(null, "", location.pathname);
-
 const map = new SiteMap(byId("map"));
 let watched = null; // { crawl, socket }
 
@@ -115,7 +111,14 @@ async function openReport(id) {
   }
 }
 
-const enter = attempt(async () => watch((await listCrawls())[0]));
+const enter = attempt(async () => {
+  const linked = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (linked) sessionStorage.token = linked;
+  history.replaceState(null, "", location.pathname);
+  watch((await listCrawls())[0]);
+});
+onhashchange = enter;
+setInterval(() => byId("login").hidden && !document.hidden && listCrawls().catch(() => {}), 3000);
 
 byId("login").onsubmit = (event) => ((sessionStorage.token = byId("token").value.trim()), enter(event));
 byId("start").onsubmit = attempt(async () => {

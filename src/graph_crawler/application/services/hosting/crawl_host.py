@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from graph_crawler.application.services.hosting.hosted_crawl import HostedCrawl
-from graph_crawler.application.services.hosting.requests import SECRETS, read_request
+from graph_crawler.application.services.hosting.requests import read_request, read_resume
 from graph_crawler.application.services.hosting.settings import HostSettings
 from graph_crawler.application.services.storage_factory import create_storage
 from graph_crawler.domain.dto.service_dto import CrawlState, CrawlStatus
 from graph_crawler.domain.errors import ConfigError, UnknownCrawl, WrongState
+from graph_crawler.domain.value_objects.outcome import StopReason
 from graph_crawler.infrastructure.persistence.data_folder import DataFolder
 
 MOST_QUEUED = 1000
@@ -33,7 +34,7 @@ class CrawlHost:
             status.needs_credentials = bool(status.credentials) and status.state not in _FINAL
             if status.is_active:
                 status.state = CrawlState.PAUSED
-                with suppress(ConfigError):  # it stays paused, and a resume will say why
+                with suppress(ConfigError, WrongState):  # it stays paused, and a resume will say why
                     self.resume(status.id, {})
         self._is_open = True
         self._fill_slots()
@@ -41,13 +42,15 @@ class CrawlHost:
     async def close(self) -> None:
         self._is_open = False
         await asyncio.gather(*(crawl.halt(CrawlState.QUEUED) for crawl in self._crawls.values()))
+        for crawl in self._crawls.values():
+            crawl.feed.post()
 
     def statuses(self) -> list[CrawlStatus]:
         """The newest first."""
         return [crawl.status for crawl in reversed(self._crawls.values())]
 
     def get(self, crawl_id: str) -> HostedCrawl:
-        if crawl_id not in self._crawls:
+        if crawl_id not in self._crawls or self._crawls[crawl_id].is_leaving:
             raise UnknownCrawl(f"there is no crawl {crawl_id!r:.80}")
         return self._crawls[crawl_id]
 
@@ -56,7 +59,12 @@ class CrawlHost:
         if sum(status.is_active for status in self.statuses()) >= MOST_QUEUED:
             raise WrongState(f"{MOST_QUEUED:,} crawls are waiting already: try later")
         status = CrawlStatus(
-            secrets.token_hex(8), request.urls, request.options, list(request.secrets), datetime.now(UTC)
+            secrets.token_hex(8),
+            request.urls,
+            request.options,
+            list(request.secrets),
+            datetime.now(UTC),
+            self.settings.storage,
         )
         self._folder.write(status)
         self._crawls[status.id] = HostedCrawl(status, request.secrets)
@@ -84,33 +92,34 @@ class CrawlHost:
         crawl, status = self.get(crawl_id), self.get(crawl_id).status
         if status.state in _FINAL:
             raise WrongState(f"the crawl has {status.state}: start a new one")
-        if not credentials.keys() <= set(SECRETS):
-            raise ConfigError(f"a resume takes only {', '.join(SECRETS)}")
+        if crawl.is_halting:
+            raise WrongState("the crawl is about to pause or stop: wait for that")
         if not status.is_active:
-            # Today's settings judge it again, since the server may have been restarted with stricter ones.
-            given = read_request(
-                {"url": status.urls} | status.options | crawl.secrets | dict(credentials), self.settings
-            )
-            needed = {"auth" if name == "url" and name not in given.secrets else name for name in status.credentials}
-            if missing := sorted(needed - given.secrets.keys()):
-                raise ConfigError(f"this crawl used {' and '.join(missing)}, which is never stored: give it again")
-            crawl.secrets, status.credentials = given.secrets, list(given.secrets)
+            self.settings.place_of(status)
+            given = read_resume(status, crawl.secrets | dict(credentials), self.settings)
+            crawl.secrets, status.credentials, status.options = given.secrets, list(given.secrets), given.options
             status.state, status.needs_credentials, status.error = CrawlState.QUEUED, False, None
             self._changed(crawl)
         return status
 
     async def delete(self, crawl_id: str) -> None:
-        await self.stop(crawl_id)
-        storage: Any = create_storage(*self.settings.storage_of(crawl_id))
-        async with storage:
-            await storage.clear()
-        self._folder.delete(crawl_id)
-        self._crawls.pop(crawl_id, None)
+        crawl = self.get(crawl_id)
+        storage: Any = create_storage(*self.settings.storage_of(crawl.status))
+        crawl.is_leaving = True  # at once, so that no other call finds it
+        try:
+            await self._halt(crawl, CrawlState.STOPPED)
+            async with storage:
+                await storage.clear()
+            self._folder.delete(crawl_id)
+            del self._crawls[crawl_id]
+        finally:
+            crawl.is_leaving = False
 
     async def _halt(self, crawl: HostedCrawl, state: CrawlState) -> CrawlStatus:
         await crawl.halt(state)
         if not crawl.status.has_ended and crawl.task is None:
             crawl.status.state = state
+            crawl.status.stop_reason = StopReason.STOPPED if crawl.status.has_ended else None
             self._changed(crawl)
         return crawl.status
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from graph_crawler.application.services.hosting.requests import NO_PRIVATE
+from graph_crawler.application.use_cases.crawling.tally import Progress
 from graph_crawler.domain.addresses import PRIVATE_ADDRESS
 from graph_crawler.domain.dto.service_dto import ErrorBody
 from graph_crawler.domain.entities.graph import Graph
@@ -18,7 +19,6 @@ from graph_crawler.domain.lazy import default
 GO_ON, STOP = b"go on", b"stop"
 
 _TICK_SECONDS = 0.25
-_COUNTS = ("pages", "waiting", "broken", "seconds")
 _PASSED_ON = (
     *(kind for kind in EventType if kind.startswith("crawl_")),
     EventType.NODE_SCANNED,
@@ -54,7 +54,9 @@ class CrawlWorker:
         events = [self._events.popleft() for _ in range(len(self._events))]
         changes = self._ending(self._crawl) if has_ended else {}
         for event in events:
-            changes |= {name: event.data[name] for name in _COUNTS if name in event.data and "pages" in event.data}
+            changes |= {
+                name: event.data[name] for name in Progress._fields if name in event.data and "pages" in event.data
+            }
             if event.data.get("title"):
                 event.data["title"] = str(event.data["title"])[:_LONGEST_TITLE]
         return pickle.dumps(Tick(changes, msgspec.json.encode(events, enc_hook=str), len(events), has_ended))

@@ -8,11 +8,12 @@ from graph_crawler.application.services.hosting.news_feed import NewsFeed
 from graph_crawler.application.services.hosting.requests import MOST
 from graph_crawler.application.services.hosting.settings import HostSettings
 from graph_crawler.domain.dto.service_dto import CrawlState, CrawlStatus, ErrorBody
-from graph_crawler.domain.errors import ServiceError
+from graph_crawler.domain.errors import ServiceError, StorageError
 from graph_crawler.domain.value_objects.outcome import StopReason
 from graph_crawler.infrastructure.child_process import ChildLost, ChildProcess
 
 _SILENT_SECONDS = 120.0  # after which a crawl's process counts as hung
+_TICKS_BETWEEN_SAVES = 4  # of the status, so that its counts outlive a killed server
 _GRACE_SECONDS = 15.0  # to save and end, once told to
 
 
@@ -24,9 +25,14 @@ class HostedCrawl:
         self.secrets = secrets  # in memory only
         self.feed = NewsFeed(status)
         self.task: asyncio.Task[None] | None = None
+        self.is_leaving = False  # it is being deleted
         self.revision = 0  # rises whenever its storage may have changed
         self._order: CrawlState | None = None
         self._ordered_at = 0.0
+
+    @property
+    def is_halting(self) -> bool:
+        return self._order is not None
 
     async def halt(self, state: CrawlState) -> None:
         """End its process, and leave it in this state unless it was done anyway."""
@@ -37,12 +43,12 @@ class HostedCrawl:
             )
             await asyncio.wait([self.task])
 
-    async def run(self, settings: HostSettings, ended: "Callable[[HostedCrawl], None]") -> None:
+    async def run(self, settings: HostSettings, changed: "Callable[[HostedCrawl], None]") -> None:
         status = self.status
         status.error = status.stop_reason = None
         try:
-            await self._follow(settings)
-        except (ChildLost, OSError) as error:
+            await self._follow(settings, changed)
+        except (ChildLost, OSError, StorageError) as error:
             if not self._order:
                 status.error = ErrorBody(ServiceError.__name__, f"the crawl's process was lost: {error}")
         if status.error:
@@ -54,10 +60,10 @@ class HostedCrawl:
             status.stop_reason = None
         self.task = self._order = None
         self.revision += 1
-        ended(self)
+        changed(self)
 
-    async def _follow(self, settings: HostSettings) -> None:
-        storage, storage_config = settings.storage_of(self.status.id)
+    async def _follow(self, settings: HostSettings, changed: "Callable[[HostedCrawl], None]") -> None:
+        storage, storage_config = settings.storage_of(self.status)
         options: dict[str, Any] = (
             self.status.options | self.secrets | {"storage": storage, "storage_config": storage_config}
         )
@@ -77,6 +83,8 @@ class HostedCrawl:
                 self.feed.post(tick.events, tick.event_count)
                 if tick.has_ended:
                     return
+                if self.revision % _TICKS_BETWEEN_SAVES == 0:
+                    changed(self)
                 request = STOP if self._order else GO_ON
         finally:
             child.kill()

@@ -25,7 +25,7 @@ class QuestionDesk:
         """The answer as JSON."""
         crawls = list(map(self._host.get, crawl_ids))
         async with self._slots:
-            sources = [(*self._host.settings.place_of(crawl.status.id), crawl.revision) for crawl in crawls]
+            sources = [(*self._host.settings.place_of(crawl.status), crawl.revision) for crawl in crawls]
             answer: bytes | ErrorBody = pickle.loads(await self._exchange(pickle.dumps((question, sources, arguments))))
         if isinstance(answer, ErrorBody):
             raise error_named(answer.error, answer.message)
@@ -36,6 +36,8 @@ class QuestionDesk:
             self._idle.pop().kill()
 
     async def _exchange(self, request: bytes) -> bytes:
+        while self._idle and not self._idle[-1].is_alive:
+            self._idle.pop().kill()
         if self._idle:
             worker = self._idle.pop()  # the one used last, which may have the graph at hand
         else:

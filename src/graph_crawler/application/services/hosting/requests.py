@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from graph_crawler.application.services.driver_factory import DriverRegistry
 from graph_crawler.application.services.hosting.settings import HostSettings
 from graph_crawler.application.services.targets import web_target
 from graph_crawler.domain import urls
 from graph_crawler.domain.addresses import is_private_host
 from graph_crawler.domain.built_in import BUILT_IN_PLUGINS
+from graph_crawler.domain.dto.service_dto import CrawlStatus
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects.config import CrawlerConfig
 
 SECRETS = ("headers", "cookies", "auth")
 OPEN_OPTIONS = (*(each.name for each in fields(CrawlerConfig) if each.metadata["kept"] == "saved"), "plugins", *SECRETS)
-DRIVERS = ("http", "async", "auto", "playwright", "stealth")
+DRIVERS = tuple(DriverRegistry.built_in)
 NO_PRIVATE = "a private address, which this server crawls only if it was started with --allow-private"
 
 MOST = {
@@ -57,6 +59,23 @@ def read_request(body: Mapping[str, Any], settings: HostSettings) -> CrawlReques
     if any(urls.without_credentials(target) != target for target in targets):
         secrets["url"] = targets
     return CrawlRequest(starts, config.for_saving()[0], secrets)
+
+
+def read_resume(status: CrawlStatus, secrets: Mapping[str, Any], settings: HostSettings) -> CrawlRequest:
+    """Today's settings judge it again, since the server may have been restarted with stricter ones."""
+    if not secrets.keys() <= {"url", *SECRETS}:
+        raise ConfigError(f"a resume takes only {', '.join(SECRETS)}, and the url with its password")
+    limit = {"max_pages": min(status.options["max_pages"], settings.max_pages)}
+    request = read_request({"url": status.urls} | status.options | limit | dict(secrets), settings)
+    if request.urls != status.urls:
+        raise ConfigError("a resume must name the same URLs")
+    # `auth` goes to every typed origin, so it can stand for a URL's password only if there is one.
+    has_one_origin = len(set(map(urls.origin_of, status.urls))) == 1
+    given = {*request.secrets, *(["url"] if has_one_origin and "auth" in request.secrets else [])}
+    if missing := sorted(set(status.credentials) - given):
+        names = " and ".join("the url's password" if name == "url" else name for name in missing)
+        raise ConfigError(f"this crawl used {names}, which is never stored: give it again")
+    return request
 
 
 def _checked(options: dict[str, Any], settings: HostSettings) -> CrawlerConfig:

@@ -12,14 +12,23 @@ from graph_crawler.domain.limits import MAX_REDIRECTS
 from graph_crawler.domain.value_objects.links import Tag
 
 _TRACKING = re.compile(r"[?&](?:utm_\w+|gclid|fbclid|msclkid|ref|highlight)=[^&#]*")
+_STUB = 400  # bytes of text
 _INDEXES = ("/index", "/index.php", "/index.htm", "/default.aspx")
 
 
-def final_stops(links: LinkColumns, is_redirect: Flags) -> Ints:
+def next_hops(table: NodeTable, links: LinkColumns) -> Ints:
+    """Where each node redirects, or itself. Static hosts redirect by a page with a refresh and next to no text."""
+    hops = np.arange(len(table), dtype=np.int32)
+    edges = where(links.having(Tag.REDIRECT))
+    edges += [edge for edge in where(links.having(Tag.REFRESH)) if len(table.text(links.sources[edge]) or b"") < _STUB]
+    hops[links.sources[edges]] = links.targets[edges]
+    return hops
+
+
+def final_stops(next_hops: Ints, is_redirect: Flags) -> Ints:
     """Where each node's redirects end."""
-    stops = np.arange(len(is_redirect), dtype=np.int32)
-    hops = np.flatnonzero(is_redirect & (np.diff(links.starts) > 0))
-    stops[hops] = links.targets[links.starts[hops]]
+    hops = np.flatnonzero(is_redirect)
+    stops = np.where(is_redirect, next_hops, np.arange(len(is_redirect), dtype=np.int32))
     for _ in range(MAX_REDIRECTS.bit_length() + 1):
         stops[hops] = stops[stops[hops]]
     return stops
@@ -53,7 +62,7 @@ def main_pages(table: NodeTable, links: LinkColumns, stops: Ints, is_page: Flags
 
 def _alike(table: NodeTable, is_page: Flags) -> Iterator[tuple[int, int]]:
     """Pairs with the same text among the pages whose URLs differ only in spelling."""
-    pages, keys = where(is_page), list(map(_plainest, compress(table.urls, is_page.tolist())))
+    pages, keys = where(is_page), list(map(plainest, compress(table.urls, is_page.tolist())))
     first = dict(zip(reversed(keys), reversed(pages), strict=True))
     if len(first) < len(pages):
         by_text = dict[tuple[str, int], int]()
@@ -63,6 +72,6 @@ def _alike(table: NodeTable, is_page: Flags) -> Iterator[tuple[int, int]]:
                 yield by_text.setdefault((key, hash(table.text(page))), page), page
 
 
-def _plainest(url: str) -> str:
+def plainest(url: str) -> str:
     place = (_TRACKING.sub("", url) if "?" in url else url).partition("://")[2].removesuffix(".html")
     return (place.rpartition("/")[0] if place.endswith(_INDEXES) else place.removesuffix("/")).removeprefix("www.")

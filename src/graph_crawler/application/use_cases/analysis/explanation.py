@@ -43,7 +43,7 @@ def explain(graph: Graph, url: str, *, within: str | None = None) -> Explanation
     site = Site.of(graph)
     table, links, index = site.table, site.links, site.find(url)
     same = _leading_to(site, index)
-    incoming = same[links.targets] & ~same[links.sources] & ~links.having(Tag.REDIRECT)
+    incoming = same[links.targets] & ~same[links.sources] & (site.hops[links.sources] == links.sources)
     listed = where(incoming & site.matching(within)[links.sources])
     listed.sort(key=lambda edge: (site.is_template[edge], site.depths[at := links.sources[edge]], site.urls[at]))
     path = [] if (site.depths[same] == 0).any() else _path(site, incoming)
@@ -63,12 +63,9 @@ def explain(graph: Graph, url: str, *, within: str | None = None) -> Explanation
 
 def redirect_chain(site: Site, index: int) -> list[int]:
     """Empty if it does not redirect. A loop ends with the first node that it meets again."""
-    links, chain = site.links, [index]
-    while len(chain) <= MAX_REDIRECTS + 1 and chain.count(at := chain[-1]) == 1:
-        edge = links.starts[at]
-        if edge == links.starts[at + 1] or not links.tags[edge] & Tag.REDIRECT:
-            break
-        chain.append(int(links.targets[edge]))
+    chain = [index]
+    while len(chain) <= MAX_REDIRECTS + 1 and chain.count(at := chain[-1]) == 1 and site.hops[at] != at:
+        chain.append(int(site.hops[at]))
     return chain if len(chain) > 1 else []
 
 

@@ -8,6 +8,7 @@ from graph_crawler.application.use_cases.analysis.digraph import UNREACHED, Digr
 from graph_crawler.application.use_cases.analysis.link_columns import Flags, Floats, Ints, pairs
 from graph_crawler.application.use_cases.analysis.site import Site
 from graph_crawler.domain.entities.graph import Graph
+from graph_crawler.domain.value_objects.settings import LIMIT, checked
 
 _INDEX_LINKS = 10  # a page with fewer is never an index
 _INDEX_FACTOR = 4  # times the links of the site's usual page
@@ -61,6 +62,7 @@ def pagerank(graph: Graph, *, content_only: bool = False, within: str | None = N
 
 def rank(graph: Graph, *, content_only: bool = False, within: str | None = None, limit: int | None = 20) -> Ranking:
     """The best pages with their degrees, and the site's gateways and components."""
+    checked({"limit": limit}, LIMIT)
     site = Site.of(graph)
     links, shown = site.ranking(content_only), site.is_page & site.matching(within)
     scores, links_in = links.pagerank(site.is_page), links.reversed.out_degrees
@@ -100,6 +102,7 @@ def gateways(graph: Graph, *, within: str | None = None) -> dict[str, int]:
 
 def buried(graph: Graph, *, within: str | None = None, limit: int | None = 20) -> list[BuriedPage]:
     """The pages that the content of other pages cites least. Templates and index pages are no support."""
+    checked({"limit": limit}, LIMIT)
     site = Site.of(graph)
     links = site.ranking(content_only=True)
     is_index = _index_pages(site, links)

@@ -1,12 +1,13 @@
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from graph_crawler.application.use_cases.analysis.aliases import final_stops, main_pages
+from graph_crawler.application.use_cases.analysis.aliases import final_stops, main_pages, next_hops
 from graph_crawler.application.use_cases.analysis.digraph import Digraph
 from graph_crawler.application.use_cases.analysis.link_columns import Flags, Ints, LinkColumns, distinct, where
 from graph_crawler.application.use_cases.analysis.template_links import template_links
@@ -41,7 +42,10 @@ class Site:
         self.is_internal: Flags = np.array(table.internal, bool)
         self.is_scanned: Flags = np.array(table.scanned(), bool)
         self._outcomes = np.fromiter(map(_CODES.__getitem__, table.outcomes), np.uint8, self.size)
-        self.stops = final_stops(self.links, self.ended(Outcome.REDIRECT))
+        self.hops = next_hops(table, self.links)
+        is_stub = self.is_scanned & (self.hops != np.arange(self.size))
+        self._outcomes[is_stub], self.is_scanned[is_stub] = _CODES[Outcome.REDIRECT], False
+        self.stops = final_stops(self.hops, self.ended(Outcome.REDIRECT))
         self.main = main_pages(table, self.links, self.stops, self.is_scanned)
         self.is_page: Flags = self.is_scanned & (self.main == np.arange(self.size))
 
@@ -115,10 +119,14 @@ class Site:
         """The nodes in whose URL the pattern is found."""
         if within is None:
             return np.ones(self.size, bool)
-        found = np.fromiter(URLRule(within).finds(self.urls), bool, self.size)
+        found = np.fromiter(self.finds(URLRule(within), self.urls), bool, self.size)
         if not (or_none or found.any()):
             raise ConfigError(f"no URL of this crawl matches {within!r}: give a part of one, such as '/docs/'")
         return found
+
+    def finds(self, rule: URLRule, among: Iterable[str]) -> Iterator[bool]:
+        """A pattern that begins `^/` is for paths as we print them."""
+        return rule.finds(map(self.path, among) if rule.pattern.startswith("^/") else among)
 
     def shown(self, within: str | None = None) -> list[int]:
         """The pages that an answer lists."""

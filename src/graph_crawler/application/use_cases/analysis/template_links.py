@@ -7,18 +7,16 @@ _FEWEST_PAGES = 5  # below which nothing can be said to repeat
 
 
 def template_links(links: LinkColumns, is_page: Flags) -> Flags:
-    """The edges that markup puts in the template, and on pages with no such markup those that repeat at either end.
+    """The edges that markup puts in the template, and those at either end of a page that most pages have.
 
     Frequency alone is not enough: a page that every text cites is no menu item.
     """
     marked = links.having(Tag.TEMPLATE)
-    is_bare = is_page.copy()
-    is_bare[links.sources[marked]] = False
-    most = max(is_bare.sum() // 2, _FEWEST_PAGES - 1)
-    is_common = np.bincount(links.targets, minlength=len(is_page)) > most
+    most = max(is_page.sum() // 2, _FEWEST_PAGES - 1)
+    is_common = np.bincount(links.targets[~marked], minlength=len(is_page)) > most
     if not is_common.any():
         return marked
-    edges = np.flatnonzero(is_bare[links.sources] & ~links.having(Tag.UNCLICKABLE))
+    edges = np.flatnonzero(is_page[links.sources] & ~marked & ~links.having(Tag.UNCLICKABLE))
     repeats = is_common[links.targets[edges]]
     labelled = pairs(links.targets[edges[repeats]], links.anchors[edges[repeats]])
     _, kinds, counts = np.unique(labelled, return_inverse=True, return_counts=True)

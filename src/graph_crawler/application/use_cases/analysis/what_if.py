@@ -9,6 +9,7 @@ from graph_crawler.application.use_cases.analysis.digraph import UNREACHED, Digr
 from graph_crawler.application.use_cases.analysis.link_columns import Flags, Ints, pairs, where
 from graph_crawler.application.use_cases.analysis.movement import DepthMove, RankMove, depth_moves, rank_moves
 from graph_crawler.application.use_cases.analysis.site import Site
+from graph_crawler.domain import urls
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.errors import ConfigError, UnknownPage
 
@@ -85,7 +86,8 @@ def _ends(site: Site, links: LinkList) -> Ints:
 def _pages_named(site: Site, name: str) -> list[int]:
     if not name.endswith("*"):
         return [_page(site, name)]
-    prefixes = name[:-1], site.root_url + name[:-1].lstrip("/"), site.root_url.rstrip("/") + name[:-1]
+    typed = name[:-1]
+    prefixes = tuple(filter(None, (urls.resolve(site.root_url, href) for href in (typed, typed.lstrip("/")))))
     if pages := [page for page in site.shown() if site.urls[page].startswith(prefixes)]:
         return pages
     raise UnknownPage(f"no page of this crawl begins with {name[:-1]:.200}")

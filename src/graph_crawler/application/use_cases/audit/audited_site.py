@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,11 +12,9 @@ from graph_crawler.application.use_cases.analysis.link_columns import Flags, whe
 from graph_crawler.application.use_cases.analysis.site import Site
 from graph_crawler.application.use_cases.audit.findings import Problem
 from graph_crawler.application.use_cases.audit.soft_404 import says_not_found
-from graph_crawler.domain.value_objects.outcome import REDIRECT_LOOP, Outcome
+from graph_crawler.domain.value_objects.outcome import GONE, NOT_FOR_US, REDIRECT_LOOP, Outcome
 
 _NOINDEX = re.compile(r"(?:^|,)(?:[^:,]*\s)?(?:noindex|none)(?![^\s,])", re.IGNORECASE)
-_NOT_FOR_US = (401, 429)  # a login or a rate limit says nothing of the link
-_GONE = (404, 410)
 
 
 class AuditedPage(Struct, gc=False):
@@ -31,6 +29,7 @@ class AuditedPage(Struct, gc=False):
     noindex: bool
     hreflang: Any  # pairs of a language and a URL
     has_fragments: bool
+    unusable_hrefs: Sequence[str]
     follows_links: bool
 
     @property
@@ -72,15 +71,20 @@ class AuditedSite(Site):
     def is_in_loop(self) -> Flags:
         in_loop = self.ended(Outcome.FAILED)
         in_loop[in_loop] = [self.table.reasons[node] == REDIRECT_LOOP for node in where(in_loop)]
-        return in_loop
+        return in_loop | self.ended(Outcome.REDIRECT)[self.stops]
+
+    @cached_property
+    def has_failed(self) -> Flags:
+        """Surely so. A page that answered but was too large to read, or was behind a bot filter, is not."""
+        statuses = self.statuses
+        refused = self.ended(Outcome.FETCHED) & (statuses >= 400) & ~np.isin(statuses, NOT_FOR_US)
+        return refused | (self.ended(Outcome.FAILED) & ((statuses == 0) | (statuses // 100 == 3)))  # type: ignore[no-any-return]
 
     @cached_property
     def is_broken(self) -> Flags:
-        """Surely so. A page that answered but was too large to read, or was behind a bot filter, is not."""
+        """Of another site, only what is gone counts."""
         statuses, outside = self.statuses, self.ended(Outcome.EXTERNAL) | ~self.is_internal
-        broken = self.ended(Outcome.FETCHED) & (statuses >= 400) & ~np.isin(statuses, _NOT_FOR_US)
-        broken |= self.ended(Outcome.FAILED) & ((statuses == 0) | (statuses // 100 == 3))
-        broken[outside] = np.isin(statuses[outside], _GONE)
+        broken = np.where(outside, np.isin(statuses, GONE), self.has_failed)
         if statuses[outside].any():  # else it may be we who are offline
             for node in where(outside & (statuses == 0)):
                 broken[node] = self.table.has_page(node) and self.table.page(node).was_unreachable
@@ -98,8 +102,9 @@ class AuditedSite(Site):
     def fate(self, node: int) -> str:
         """What became of a request for it, in a few words."""
         end = int(self.stops[node])
-        reason = (self.table.reasons[end] or "it answers").removeprefix("it answered ").removeprefix("it ")
-        return reason if end == node else f"redirects to {self.path(self.urls[end]):.200}: {reason}"
+        reason = (self.table.reasons[end] or "").removeprefix("it answered ")
+        way = "" if end == node else f"redirects to {self.path(self.urls[end]):.200}"
+        return ": ".join(filter(None, (way, reason)))
 
     def _read(self, position: int) -> AuditedPage:
         page = self.table.page(position)
@@ -116,6 +121,7 @@ class AuditedSite(Site):
             forbids_indexing(about("robots")),
             about("hreflang", ()),
             bool(page.fragments),
+            page.unusable_hrefs or (),
             page.can_create_edges,
         )
 

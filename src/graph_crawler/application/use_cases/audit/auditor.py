@@ -17,6 +17,7 @@ BUILT_IN = (
     link_checks.escapes,
     link_checks.broken_external,
     content_checks.soft_404s,
+    link_checks.unusable_links,
     link_checks.mixed_content,
     link_checks.redirect_chains,
     structure_checks.orphans,
@@ -53,7 +54,7 @@ class Auditor:
                 found = _run(check, site)
                 if within is not None:
                     found = [each for each in found if is_shown[site.table.ids.get(each.page, 0)]]
-                new = kept = self._ignore.kept(check, found)
+                new = kept = self._ignore.kept(check, found, site)
                 if self._known:
                     new = [each for each in kept if baseline_key(check.name, each, site.root_url) not in self._known]
                 result.checks[check.name] = check.severity

@@ -1,18 +1,16 @@
 """From problems to findings: one for each cause."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
 from graph_crawler.application.use_cases.analysis.site import Site
 from graph_crawler.application.use_cases.audit.check import Check
 from graph_crawler.application.use_cases.audit.findings import Finding, Problem
+from graph_crawler.domain.grouped import grouped
 from graph_crawler.domain.wording import count
 
-T = TypeVar("T")
-Key = TypeVar("Key", bound=Hashable)
 Group = tuple[str, list[Problem]]
 
-_MANY = 5  # targets, from which what they share is the better thing to name
+MANY = 5  # targets, from which what they share is the better thing to name
 
 
 def findings_of(check: Check, problems: list[Problem], site: Site) -> list[Finding]:
@@ -20,13 +18,6 @@ def findings_of(check: Check, problems: list[Problem], site: Site) -> list[Findi
     groups = _by_ends(problems, check.noun, site) if check.noun else _by_cause(problems, check.name, site)
     ordered = sorted(groups, key=lambda group: (-len(group[1]), group[0]))
     return [Finding(check.name, check.severity, message, members) for message, members in ordered]
-
-
-def grouped(items: Iterable[T], key: Callable[[T], Key]) -> dict[Key, list[T]]:
-    groups: dict[Key, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 def _by_cause(problems: list[Problem], name: str, site: Site) -> Iterator[Group]:
@@ -39,12 +30,12 @@ def _by_ends(problems: list[Problem], noun: str, site: Site) -> Iterator[Group]:
     targets = list[list[Problem]]()
     for cause, members in grouped(problems, lambda problem: problem.cause).items():
         by_target = grouped(members, lambda problem: problem.target)
-        if cause and len(by_target) >= _MANY:
+        if cause and len(by_target) >= MANY:
             yield f"{count(len(by_target), noun)} {cause}, on {_pages(members, site)}", members
         else:
             targets += by_target.values()
     for alike in grouped(targets, lambda members: tuple(problem.page for problem in members)).values():
-        if len(alike) >= _MANY:
+        if len(alike) >= MANY:
             members = [problem for target in alike for problem in target]
             yield f"{count(len(alike), noun)} on {_pages(members, site)}", members
             continue

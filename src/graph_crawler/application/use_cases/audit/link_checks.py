@@ -1,7 +1,8 @@
 """Links that lead nowhere, or not where they should."""
 
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 import numpy as np
@@ -11,6 +12,7 @@ from graph_crawler.application.use_cases.analysis.link_columns import Flags, whe
 from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
 from graph_crawler.application.use_cases.audit.check import check
 from graph_crawler.application.use_cases.audit.findings import Problem, Severity
+from graph_crawler.application.use_cases.audit.grouping import MANY
 from graph_crawler.domain import urls
 from graph_crawler.domain.value_objects.links import Tag
 from graph_crawler.domain.value_objects.outcome import SHELL, Outcome
@@ -66,18 +68,34 @@ def broken_fragments(site: AuditedSite) -> Iterator[Problem]:
         ids = None if end is None or table.reasons[end] == SHELL else table.page(end).ids
         return None if ids is None else frozenset(ids)
 
+    @lru_cache(maxsize=1)
+    def template_of(page: int) -> set[str]:
+        edges = slice(*site.links.starts[page : page + 2])
+        return {site.urls[target] for target in site.links.targets[edges][site.is_template[edges]]}
+
+    missing = []
     for page in site.pages:
         for url, fragments in table.page(page.position).fragments.items() if page.has_fragments else ():
             if (ids := offered(url)) is not None and not ids.issuperset(fragments):
-                for fragment in dict.fromkeys(fragments):
-                    if _is_missing(fragment, ids):
-                        yield Problem(page.url, f"{url}#{fragment}", "no such id", f"into {site.path(url)}")
+                missing += [(page, url, name) for name in dict.fromkeys(fragments) if _is_missing(name, ids)]
+    own_uses = Counter(name for page, url, name in missing if url == page.url)
+    for page, url, name in missing:
+        is_repeated = url == page.url and own_uses[name] >= MANY
+        cause = f"named #{name:.80}" if is_repeated else f"into {site.path(url)}"
+        yield Problem(page.url, f"{url}#{name}", "no such id", cause, is_repeated or url in template_of(page.position))
+
+
+@check("unusable-link")
+def unusable_links(site: AuditedSite) -> Iterator[Problem]:
+    for page in site.pages:
+        for href in page.unusable_hrefs:
+            yield Problem(page.url, None, href, "a link to a local file, or one that is malformed")
 
 
 @check("redirect-chain")
 def redirect_chains(site: AuditedSite) -> Iterator[Problem]:
     routes = {}
-    for node in where(site.ended(Outcome.REDIRECT) & ~site.is_broken[site.stops]):
+    for node in where(site.ended(Outcome.REDIRECT) & ~site.is_broken[site.stops] & ~site.is_in_loop):
         chain = redirect_chain(site, node)
         if sum(bool(site.statuses[hop]) for hop in chain[:-1]) > 1:  # one with no status is only a spelling
             routes[node] = _route(site, chain)
@@ -111,13 +129,18 @@ def _broken(site: AuditedSite, is_dead: Flags, edges: Flags) -> Iterator[Problem
         answered = where(site.ended(Outcome.FETCHED) & (site.statuses < 400))
         return {outer for folder in {urls.folder_of(site.urls[node]) for node in answered} for outer in _nest(folder)}
 
-    @cache
-    def about(target: int) -> tuple[str, str]:
-        dead = next((each for each in _nest(urls.folder_of(site.urls[target])) if each not in live_folders()), None)
-        return site.fate(target), f"under {site.path(dead)}" if dead else ""
-
-    for target, problem in site.edges_to(is_dead, edges):
-        problem.detail, problem.cause = about(target)
+    found = list(site.edges_to(is_dead, edges))
+    # Many targets lie in one dead folder, or have one name, as a template's relative link gives them.
+    causes = {}
+    for target in {target for target, _ in found}:
+        url = site.urls[target]
+        dead = next((each for each in _nest(urls.folder_of(url)) if each not in live_folders()), None)
+        name = site.path(url).partition("?")[0].removesuffix("index.html").rstrip("/").rpartition("/")[2]
+        causes[target] = [*([f"under {site.path(dead)}"] if dead else []), f"named {name:.80}"]
+    uses = Counter(cause for each in causes.values() for cause in each)
+    about = {target: (site.fate(target), max(each, key=uses.__getitem__)) for target, each in causes.items()}
+    for target, problem in found:
+        problem.detail, problem.cause = about[target]
         yield problem
 
 

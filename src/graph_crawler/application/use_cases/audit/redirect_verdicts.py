@@ -46,9 +46,7 @@ def judge(row: RedirectRow, site: AuditedSite) -> None:
     status, outcome = table.statuses[end], table.outcomes[end]
     if site.is_in_loop[end]:
         row.verdict, row.detail, row.final_url = Verdict.LOOP, "its redirects never end", None
-    elif (outcome is Outcome.FETCHED and status >= 400 and status not in (401, 429)) or (
-        outcome is Outcome.FAILED and status // 100 in (0, 3)
-    ):
+    elif site.has_failed[end]:
         row.verdict, row.detail = Verdict.BROKEN, f"ends at {final}: {reason}" if statuses else reason
     elif outcome is not Outcome.FETCHED or status >= 400:
         row.detail = f"{final}: {reason}"

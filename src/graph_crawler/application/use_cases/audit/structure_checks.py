@@ -23,9 +23,7 @@ def orphans(site: AuditedSite) -> Iterator[Problem]:
     if site.gap is None and len(site.roots):
         for page in site.pages:
             if page.depth is None and not page.noindex and not is_error_page(page.url) and not site.defers(page):
-                tags = site.links.tags[slice(*site.links.starts[page.position : page.position + 2])]
-                if not (tags & Tag.REFRESH).any():  # a stub for an old address
-                    yield Problem(page.url, cause="no links lead to it from the start")
+                yield Problem(page.url, cause="no links lead to it from the start")
 
 
 @check("dead-end")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import compress
 
+from graph_crawler.application.use_cases.analysis.site import Site
 from graph_crawler.application.use_cases.audit.check import Check
 from graph_crawler.application.use_cases.audit.findings import Problem
 from graph_crawler.domain.errors import ConfigError
@@ -28,11 +29,11 @@ class IgnoreRules:
             else:
                 self._patterns.append((None, URLRule(rule.strip())))
 
-    def kept(self, check: Check, problems: list[Problem]) -> list[Problem]:
+    def kept(self, check: Check, problems: list[Problem], site: Site) -> list[Problem]:
         for name, rule in self._patterns:
             if name in (None, check.name):
                 urls = list({url for each in problems for url in (each.page, each.target) if url})
-                ignored = set(compress(urls, rule.finds(urls)))
+                ignored = set(compress(urls, site.finds(rule, urls)))
                 problems = [each for each in problems if each.page not in ignored and each.target not in ignored]
         return problems
 
@@ -40,7 +41,10 @@ class IgnoreRules:
 def baseline_key(check: str, problem: Problem, root_url: str) -> str:
     """The same on any host, port or checkout. A link in the template is one problem, however many pages there are."""
     page = "*" if problem.in_template else _portable(problem.page, root_url)
-    return " ".join(f"{check} {page} {_portable(problem.target or '', root_url)}".split())
+    target = problem.target or ""
+    if problem.in_template and target.startswith(f"{problem.page}#"):
+        target = target.removeprefix(problem.page)
+    return " ".join(f"{check} {page} {_portable(target, root_url)}".split())
 
 
 def _portable(url: str, root_url: str) -> str:

@@ -79,7 +79,7 @@ class Committer:
         graph, table = self._graph, self._graph.table
         known = len(table)
         (index,) = table.intern([url])
-        if table.text_ticket(index) is None and (visit.links or table.outcomes[index] is not Outcome.REDIRECT):
+        if not table.is_scanned(index) and (visit.links or table.outcomes[index] is not Outcome.REDIRECT):
             table.internal[index] = self._scope.is_internal(url)
             table.statuses[index] = visit.status_code or 0
             graph.put_page(index, visit.page)

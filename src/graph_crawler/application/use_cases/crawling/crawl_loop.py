@@ -61,8 +61,8 @@ class CrawlLoop:
             for job in await parts.scanner.scan_next(self._fetched):
                 assert job.visit is not None
                 parts.recorder.vet(job.url, job.visit.page)
-                if not job.page.check_only:
-                    self._tally.add(job.visit.outcome, job.visit.status_code or 0, job.visit.text is not None)
+                visit = job.visit
+                self._tally.add(visit.outcome, visit.status_code or 0, visit.text is not None, job.page.check_only)
                 await parts.committer.commit(job.index, job.visit, job.cookie_changes)
                 self.open_jobs -= 1
             self.wake()

@@ -170,7 +170,7 @@ def _keep_results(context: NodePluginContext, page: Page) -> None:
     _adopt_edits(context)
     page.metadata, page.user_data = context.metadata, context.user_data
     page.can_create_edges = bool(context.can_create_edges)
-    page.fragments, page.ids = context.fragments, context.ids
+    page.fragments, page.ids, page.unusable_hrefs = context.fragments, context.ids, context.unusable_hrefs
     page.plugin_errors |= context.errors
     if node := context.made_node:
         page.can_create_edges &= bool(node.can_create_edges)

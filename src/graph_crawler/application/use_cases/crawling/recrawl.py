@@ -43,7 +43,7 @@ class Recrawl:
     def earlier_version(self, job: Job) -> EarlierVersion | None:
         table = self._table
         index = table.ids.get(job.url)
-        if index is None or table.text_ticket(index) is None:
+        if index is None or not table.is_scanned(index):
             return None
         page = table.page(index)
         if (

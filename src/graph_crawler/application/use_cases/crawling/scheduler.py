@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from graph_crawler.application.use_cases.crawling.frontier import Frontier
 from graph_crawler.application.use_cases.crawling.link_checks import LinkChecks
 from graph_crawler.application.use_cases.crawling.scope import Scope, Verdict
-from graph_crawler.application.use_cases.crawling.tally import is_sitemap
 from graph_crawler.application.use_cases.crawling.url_policy import URLPolicy
 from graph_crawler.domain import urls
 from graph_crawler.domain.entities.graph import Graph
@@ -192,7 +191,7 @@ class Scheduler:
                 self.reconsider(index)
 
     def _leads_to(self, index: int) -> Iterable[int]:
-        targets = [] if is_sitemap(self._table, index) else row_targets(self._table.rows[index])
+        targets = [] if self._table.is_sitemap(index) else row_targets(self._table.rows[index])
         if not self._table.may_have(index, "unlinked"):
             return targets
         return [*targets, *self._table.intern(self._table.page(index).unlinked)]

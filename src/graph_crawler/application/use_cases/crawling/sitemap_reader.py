@@ -1,11 +1,11 @@
 import asyncio
 import re
 
+from graph_crawler.application.use_cases.crawling.answers import read_answer
 from graph_crawler.application.use_cases.crawling.committer import Committer
 from graph_crawler.application.use_cases.crawling.fetcher import Fetcher
 from graph_crawler.application.use_cases.crawling.mount import Mount
 from graph_crawler.application.use_cases.crawling.scope import Scope
-from graph_crawler.application.use_cases.crawling.visitor import read_answer
 from graph_crawler.domain import urls
 from graph_crawler.domain.errors import PageRejected
 from graph_crawler.domain.events.events import EventType

@@ -24,33 +24,24 @@ class Tally:
         self._began = monotonic() - graph.info.seconds
         table = graph.table
         for index, outcome in enumerate(table.outcomes):
-            if outcome in _COUNTED and _used_a_slot(table, index):
-                self.add(outcome, table.statuses[index], table.text_ticket(index) is not None)
+            is_check = table.may_have(index, "check_only")
+            if is_check or (outcome in _COUNTED and _used_a_slot(table, index)):
+                self.add(outcome, table.statuses[index], table.is_scanned(index), is_check)
 
     @property
     def seconds(self) -> float:
         return round(monotonic() - self._began, 3)
 
-    def add(self, outcome: Outcome, status: int, is_page: bool) -> None:
-        self.pages += outcome in _COUNTED
+    def add(self, outcome: Outcome, status: int, is_page: bool, is_check: bool) -> None:
+        self.pages += outcome in _COUNTED and not is_check
         self.broken += has_failed(outcome, status)
         self.has_a_page |= is_page
 
 
-def is_sitemap(table: NodeTable, index: int) -> bool:
-    return (
-        table.text_ticket(index) is None
-        and table.may_have(index, "sitemap")
-        and "sitemap" in table.page(index).metadata
-    )
-
-
 def _used_a_slot(table: NodeTable, index: int) -> bool:
-    """A sitemap or asset does not, nor a hop of a redirect loop, nor a URL that failed without a request."""
-    if table.may_have(index, "check_only"):
-        return False
+    """A sitemap does not, nor a hop of a redirect loop, nor a URL that failed without a request."""
     if table.outcomes[index] is Outcome.FAILED:
         page = table.page(index)
         if table.rows[index] or not page.fetched_at or page.was_unreachable:
             return False
-    return not is_sitemap(table, index)
+    return not table.is_sitemap(index)

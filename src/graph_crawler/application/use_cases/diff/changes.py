@@ -4,6 +4,9 @@ from msgspec import Struct
 
 from graph_crawler.application.use_cases.analysis.movement import DepthMove, RankMove
 
+KINDS = ("broken", "cut-off", "removed", "moved", "added", "changed", "links")
+UNLINKED = "nothing links to it, so only a folder shows it"
+
 
 class PageNote(Struct, gc=False):
     url: str
@@ -60,6 +63,10 @@ class Diff(Struct):
     unknown: list[PageNote]  # pages that only one crawl got to
     gaps: list[str]  # why a crawl may not be the whole site
 
+    @property
+    def is_complete(self) -> bool:
+        return not self.gaps and all(note.why == UNLINKED for note in self.unknown)
+
     def kinds(self) -> set[str]:
         """Those of KINDS that there are. A changed date is none."""
         edits = self.changed or not all(edit.is_date for edit in self.shared_edits)
@@ -73,6 +80,3 @@ class Diff(Struct):
             self.links_added + self.links_removed,
         )
         return {kind for kind, any_found in zip(KINDS, found, strict=True) if any_found}
-
-
-KINDS = ("broken", "cut-off", "removed", "moved", "added", "changed", "links")

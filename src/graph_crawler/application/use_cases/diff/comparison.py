@@ -5,13 +5,14 @@ import numpy as np
 from graph_crawler.application.use_cases.analysis.link_columns import where
 from graph_crawler.application.use_cases.analysis.movement import depth_moves, rank_moves
 from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
-from graph_crawler.application.use_cases.diff.changes import Diff, PageNote
-from graph_crawler.application.use_cases.diff.link_changes import breakages, changed_links
+from graph_crawler.application.use_cases.diff.changes import UNLINKED, Diff, PageNote
+from graph_crawler.application.use_cases.diff.link_changes import breakages, changed_links, lost_fragments
 from graph_crawler.application.use_cases.diff.losses import Losses
 from graph_crawler.application.use_cases.diff.matching import NONE, Matching
 from graph_crawler.application.use_cases.diff.page_edits import PageEdits
 from graph_crawler.domain.entities.change_strategies import ChangeFunction
 from graph_crawler.domain.entities.graph import Graph
+from graph_crawler.domain.entities.node_table import NO_DEPTH
 from graph_crawler.domain.entities.registries import ChangeDetectionStrategyRegistry
 from graph_crawler.domain.errors import ConfigError
 from graph_crawler.domain.value_objects.outcome import Outcome
@@ -42,14 +43,17 @@ def diff(old: Graph, new: Graph, *, strategy: str | ChangeFunction | None = None
         )
 
     def shown(url: str) -> bool:
-        return bool(is_shown[now.table.ids[url]])
+        return bool(is_shown[now.table.ids[url.partition("#")[0] if url not in now.table.ids else url]])
 
     changed, shared_edits = edits.results()
     for edit in shared_edits:
         edit.urls = list(filter(shown, edit.urls))
     is_new = match.is_fresh & ~match.in_old(was.ended(*_NOT_ASKED)) & (match.in_old(was.is_broken) | (was.gap is None))
     unseen = sorted(now.urls[page] for page in where(match.is_fresh & ~is_new & is_shown))
-    broken = breakages(match, was, now, losses.causes)
+    is_unlinked = is_new & (now.depths == NO_DEPTH) & ~now.is_listed & (not was.is_whole_folder)
+    is_new &= ~is_unlinked
+    unlinked = [PageNote(now.urls[page], UNLINKED) for page in where(is_unlinked & is_shown)]
+    broken = breakages(match, was, now, losses.causes) + lost_fragments(match, was, now)
     result = Diff(
         notes(losses.removed),
         sorted(
@@ -64,7 +68,7 @@ def diff(old: Graph, new: Graph, *, strategy: str | ChangeFunction | None = None
         notes(losses.cut_off),
         [],
         [],
-        notes(losses.unknown) + [PageNote(url, "the old crawl did not get to it") for url in unseen],
+        notes(losses.unknown) + [PageNote(url, "the old crawl did not get to it") for url in unseen] + unlinked,
         [f"{name}: {site.gap}" for name, site in (("old", was), ("new", now)) if site.gap],
     )
     effects = Counter(note.why for note in result.cut_off) + Counter(

@@ -5,9 +5,13 @@ import numpy as np
 from graph_crawler.application.use_cases.analysis.link_columns import Flags, Ints, distinct, pairs
 from graph_crawler.application.use_cases.analysis.site import Site
 from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
+from graph_crawler.application.use_cases.audit.findings import Problem
+from graph_crawler.application.use_cases.audit.link_checks import broken_fragments
 from graph_crawler.application.use_cases.diff.changes import Breakage, LinkChange
 from graph_crawler.application.use_cases.diff.matching import NONE, Matching
+from graph_crawler.domain.grouped import grouped
 from graph_crawler.domain.value_objects.links import Tag
+from graph_crawler.domain.value_objects.outcome import GONE
 
 _PAGES_AT_ONCE = 50_000  # keeps the temporary arrays small
 
@@ -60,9 +64,27 @@ def breakages(match: Matching, old: AuditedSite, new: AuditedSite, causes: dict[
         if (source, was) not in known and not is_unseen:
             if target not in found:
                 worked = was != NONE and not old.is_broken[old.stops[was]]
-                cause = causes.get(int(old.main[was]), "it worked before") if worked else "a link to it was added"
+                fate = "was removed" if new.statuses[new.stops[target]] in GONE else "worked before"
+                cause = causes.get(int(old.main[was]), f"it {fate}") if worked else "a link to it was added"
                 found[target] = Breakage(new.urls[target], new.fate(target), cause, [])
             found[target].linked_from.append(problem.page)
     for each in found.values():
         each.linked_from = sorted(set(each.linked_from))
     return sorted(found.values(), key=lambda each: (-len(each.linked_from), each.url))
+
+
+def lost_fragments(match: Matching, old: AuditedSite, new: AuditedSite) -> list[Breakage]:
+    if not all(site.graph.info.options.get("check_fragments") for site in (old, new)):
+        return []
+
+    def ends(site: Site, problem: Problem) -> tuple[int, int, str]:
+        url, _, name = (problem.target or "").rpartition("#")
+        return site.table.ids[problem.page], site.main[site.table.ids[url]], name
+
+    earlier = (ends(old, problem) for problem in broken_fragments.find(old))
+    known = {(match.successors[page], match.successors[target], name) for page, target, name in earlier}
+    found = (problem for problem in broken_fragments.find(new) if ends(new, problem) not in known)
+    return [
+        Breakage(url, "no such id", "the page has no such id", [problem.page for problem in problems])
+        for url, problems in grouped(found, lambda problem: problem.target or "").items()
+    ]

@@ -5,10 +5,9 @@ import numpy as np
 from graph_crawler.application.use_cases.analysis.digraph import UNREACHED, Digraph
 from graph_crawler.application.use_cases.analysis.link_columns import Flags, Ints, where
 from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
+from graph_crawler.application.use_cases.diff.changes import UNLINKED
 from graph_crawler.application.use_cases.diff.matching import NONE, Matching
-from graph_crawler.domain.value_objects.outcome import Outcome
-
-_GONE = (404, 410)
+from graph_crawler.domain.value_objects.outcome import GONE
 
 
 class Losses:
@@ -40,11 +39,10 @@ class Losses:
             elif new.is_whole_folder:
                 self.removed[page], self.causes[page] = "its file is gone", f"{name} was removed"
             return page in self.unknown or page in self.removed
-        outcome = new.table.outcomes[node]
-        if outcome is Outcome.REDIRECT or (outcome is Outcome.FETCHED and new.statuses[node] in _GONE):
+        if new.stops[node] != node or new.statuses[node] in GONE:
             self.removed[page], self.causes[page] = new.fate(node), f"{name} was removed"
         elif new.is_broken[node]:
-            self.causes[page] = f"{name} now fails: {new.fate(node)}"
+            self.causes[page] = f"{name} now fails ({new.fate(node)})"
         else:
             self.unknown[page] = new.table.reasons[node] or new.gap or "it was not fetched"
         return True
@@ -73,7 +71,10 @@ class Losses:
             else:
                 self.cut_off[page] = self.causes[page] = self.causes[parent]
         for page in where(is_vanished & (depths == UNREACHED)):
-            self.removed[page] = "nothing leads to it any more"
+            if self._old.is_listed[page] or self._old.table.depth(page) is not None:
+                self.removed[page] = "nothing leads to it any more"
+            else:
+                self.unknown[page] = UNLINKED
 
     def _name(self, page: int) -> str:
         return self._old.path(self._old.urls[page])

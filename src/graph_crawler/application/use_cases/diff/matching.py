@@ -4,14 +4,17 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from graph_crawler.application.use_cases.analysis.aliases import plainest
 from graph_crawler.application.use_cases.analysis.link_columns import Flags, Ints, where
 from graph_crawler.application.use_cases.analysis.site import Site
-from graph_crawler.application.use_cases.audit.grouping import grouped
 from graph_crawler.application.use_cases.diff.changes import Move
 from graph_crawler.application.use_cases.diff.page_edits import PageEdits
+from graph_crawler.domain.grouped import grouped
+from graph_crawler.domain.urls import origin_of
 from graph_crawler.domain.value_objects.outcome import Outcome
 
 NONE = -1
+_TEMPORARY = (302, 303, 307)
 
 
 class Matching:
@@ -19,7 +22,7 @@ class Matching:
 
     def __init__(self, old: Site, new: Site, edits: PageEdits) -> None:
         self.old, self.new = old, new
-        self.to_new, self.to_old = _same_paths(old, new), _same_paths(new, old)
+        self.to_new, self.to_old = _same_paths(old, new)
         self.successors: Ints = np.full(old.size, NONE, np.int32)  # of old pages
         self.is_fresh: Flags = new.is_page.copy()  # new pages that are nobody's successor
         self.moves: dict[int, Move] = {}
@@ -28,8 +31,12 @@ class Matching:
         kept = kept[old.is_page[kept].argsort(kind="stable")]  # a page's own URL is written last, and stands
         self.successors[old.main[kept]] = new.main[self.to_new[kept]]
         self.is_fresh[new.main[self.to_new[kept]]] = False
-        for page in where(self.is_lost & self.in_new(new.ended(Outcome.REDIRECT))):
-            if self.is_fresh[target := int(new.main[self.to_new[page]])]:
+        redirected = where(self.is_lost & self.in_new(new.ended(Outcome.REDIRECT)))
+        for target, pages in grouped(redirected, lambda page: int(new.main[self.to_new[page]])).items():
+            # Pages that all lead to one, or only for now, as to a login, have not moved there.
+            is_for_good = len(pages) == 1 and new.statuses[self.to_new[pages[0]]] not in _TEMPORARY
+            page = next((page for page in pages if is_for_good or old.title(page) == new.title(target)), None)
+            if page is not None and self.is_fresh[target]:
                 self._move(page, target, redirects=True)
         for page in where(self.successors != NONE):
             edits.add(page, int(self.successors[page]))
@@ -53,7 +60,10 @@ class Matching:
 
     def _move(self, page: int, target: int, redirects: bool) -> None:
         self.successors[page], self.is_fresh[target] = target, False
-        self.moves[page] = Move(self.old.urls[page], self.new.urls[target], redirects)
+        was, now = self.old.urls[page], self.new.urls[target]
+        paths = {plainest(f"://{site.path(url)}".partition("?")[0]) for site, url in ((self.old, was), (self.new, now))}
+        if len(paths) > 1 or self.to_new[page] != NONE:  # else links only spell it differently
+            self.moves[page] = Move(was, now, redirects)
 
     def _sharing(self, key: Callable[[Site, int], str | None]) -> Iterator[tuple[int, int]]:
         """Lost and fresh pages with one value. Several of a kind pair up in the order of their URLs."""
@@ -67,12 +77,19 @@ class Matching:
                 yield from zip(lost[value], fresh.get(value, ()), strict=False)
 
 
-def _same_paths(site: Site, other: Site) -> Ints:
-    """For each node, the other crawl's with its path, on whatever host that site is."""
-    ids, root, urls = other.table.ids, site.root_url, site.urls
-    if root == other.root_url:
-        return np.fromiter((ids.get(url, NONE) for url in urls), np.int32, site.size)
-    there = (other.root_url + url.removeprefix(root) if url.startswith(root) else url for url in urls)
-    return np.fromiter(
-        (ids.get(moved, ids.get(url, NONE)) for moved, url in zip(there, urls, strict=True)), np.int32, site.size
-    )
+def _same_paths(old: Site, new: Site) -> tuple[Ints, Ints]:
+    """For each node of either crawl, the other's with its path: under its root, or on its host if that pairs more."""
+    roots = old.root_url, new.root_url
+    origins = [root and origin_of(root) + "/" for root in roots]
+    ways = [
+        (_moved(old, new, *pair), _moved(new, old, *reversed(pair))) for pair in dict.fromkeys([roots, tuple(origins)])
+    ]
+    return max(ways, key=lambda way: np.append(new.is_scanned, False)[way[0]].sum())
+
+
+def _moved(site: Site, other: Site, root: str, other_root: str) -> Ints:
+    ids = other.table.ids
+    if root == other_root:
+        return np.fromiter((ids.get(url, NONE) for url in site.urls), np.int32, site.size)
+    there = (ids.get(other_root + url.removeprefix(root), ids.get(url, NONE)) for url in site.urls)
+    return np.fromiter(there, np.int32, site.size)

@@ -8,10 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+_MONTH = (
+    r"(?:jan|feb|mar|mär|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
+    r"(?:uary?|ruary?|ch|z|il|e|y|i|ust|t|tember|ober|ember)?|(?:січ|лют|бер|квіт|трав|черв|лип|серп|вер|жовт|лист|груд)\w*"
+)
+_DAY = r"\d\d?(?:\.|[snrt][tdh])?"
 _DATE = re.compile(
-    r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?|\d{1,4}[./-]\d\d?[./-]\d{2,4}|\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?"
-    r"|(?:\d\d?(?:\.|[snrt][tdh])? )?\b[^\W\d]{3,12}\.?(?: \d\d?(?:[snrt][tdh])?)?,? (?:19|20)\d\d\b"
-    r"|\b(?:19|20)\d\d\b|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:[a-z]{0,3}day)?\b(?:,? [A-Z][a-z]{2} \d\d?)?"
+    r"\d{4}[./年-]\d\d?[./月-]\d\d?(?:日|T[\d:.+Z-]+)?|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?/\d\d?/\d\d"
+    r"|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
+    rf"|(?:{_DAY} )?\b(?:{_MONTH})\b\.?(?: {_DAY}(?!\d))?(?:,? (?:[\d:]{{8}} (?:[a-z]+ )?)?\d{{4}})?(?<=[\dhtd])"
+    r"|\b(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?\b|(?:©|\(c\)|copyright)(?: ?\d{4} ?[-–,]?)+",
+    re.IGNORECASE,
 )
 DATE = ("", "")  # the gist of any edit that only changes a date or time
 
@@ -24,12 +31,12 @@ class Edit(NamedTuple):
 
     def gist(self) -> tuple[str, str]:
         """What it replaces, without the words around that."""
-        old, new = self.before.split(" "), self.after.split(" ")
+        old, new = (re.split("([ /])", line) for line in self)
         if _undated(self.before) == _undated(self.after):
             return DATE
         head = shared_length(old, new)
         tail = shared_length(old[head:][::-1], new[head:][::-1])
-        return " ".join(old[head : len(old) - tail]), " ".join(new[head : len(new) - tail])
+        return "".join(old[head : len(old) - tail]), "".join(new[head : len(new) - tail])
 
 
 def edits(old: bytes, new: bytes) -> list[Edit]:

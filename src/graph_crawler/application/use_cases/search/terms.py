@@ -12,6 +12,7 @@ from graph_crawler.application.use_cases.search.folding import BREAK, UNSPACED, 
 
 _AROUND_A_WORD = regex.compile(r"""^[\p{Pi}"'(¿¡„]+|[\p{Pf}"'“).,;:?!。？！]+$""")
 _SYMBOL = regex.compile(r"[^\p{L}\p{N}\p{M}]")
+_SHORT_WORD = regex.compile(r"([a-z]{3})(s|(?<=[osxz])es)?")
 _PAIR_WEIGHT = 0.5
 
 
@@ -59,10 +60,12 @@ class Query:
 
 def _forms(word: str) -> list[Term]:
     """The stem is the word less what may be an ending. One that starts many other words is common, so counts little."""
+    short = _SHORT_WORD.fullmatch(word)  # it has no stem to share with its plural
+    other_number = [Term(f" {short[1]}{ending} ") for ending in ([""] if short[2] else ["s", "es"])] if short else []
     if len(word) < 4 or not word.isalpha():
-        return [Term(f" {word} ", 2.0)]
+        return [Term(f" {word} ", 2.0), *other_number]
     stem = " " + word[: max(len(word) - 3, 4 if word.isascii() or len(word) > 4 else 3)]
-    return [Term(stem), Term(f" {word} ")]
+    return [Term(stem), Term(f" {word} "), *other_number]
 
 
 def _character_pairs(run: str) -> list[Term]:

@@ -1,10 +1,11 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from graph_crawler.domain.errors import ConfigError, unknown_name
-from graph_crawler.domain.value_objects.option_checks import Check, Unacceptable
+from graph_crawler.domain.value_objects.option_checks import Check, Unacceptable, optional, whole
 
 REQUIRED: Any = object()
+LIMIT = {"limit": optional(whole(1))}  # on the length of an answer
 
 
 def settings(
@@ -29,3 +30,15 @@ def checked(chosen: dict[str, Any], checks: Mapping[str, Check]) -> dict[str, An
         except Unacceptable as error:
             raise ConfigError(f"{name} {error}") from None
     return chosen
+
+
+def plugin_settings(plugin: str, known: Collection[str], config: object, more: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that were given, as one dict, as keywords, or both."""
+    if not isinstance(config, Mapping | None):
+        raise ConfigError(f"the {plugin} plugin takes its settings as a dict or as keywords, not {config!r}")
+    given = {**(config or {}), **more}
+    for name in given.keys() - set(known):
+        if not known:
+            raise ConfigError(f"the {plugin} plugin has no settings, but was given {name!r}")
+        raise unknown_name(f"{plugin} setting", name, known)
+    return given
