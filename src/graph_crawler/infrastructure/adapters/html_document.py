@@ -71,9 +71,11 @@ class HtmlDocument:
             href = element.attr("href")
             if href is None or (address := href.partition("#")[0]) in settled:
                 continue
-            tags = Tag.TEMPLATE if element in in_template else 0
-            if tags and address in labelled:
-                continue
+            tags = 0
+            if element in in_template:
+                if address in labelled:
+                    continue
+                tags = Tag.TEMPLATE
             url = resolver[address] or self.resolve(href)
             if url is None:
                 continue

@@ -11,6 +11,7 @@ _ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "men
 _LAYOUT = frozenset({"div", "ul", "table", "tbody", "tr", "td", "section", "form", "center"})
 # For each level below <body>: how many children at each end may be template. What lies between is content.
 _CHILDREN = (20, 8, 4, 2, 2, 2)
+_PROSE = frozenset({"p", "h2", "h3", "pre", "dl"})
 _NAMES = re.compile(
     r"(?<![a-z])(?:(?:top|main|site|sub|side|global|page)?(?:nav(?:bar|igation|header|footer)?|menu(?:bar)?)"
     r"|(?:site|page)?(?:header|footer)|(?:sphinx)?sidebar|masthead|breadcrumbs?|topbar|pagination|pager)s?(?![a-z])"
@@ -42,8 +43,10 @@ def _named_regions(parent: Element, levels: int) -> Iterator[Element]:
     children = [child for child in parent if type(child) is Element]
     reach = _CHILDREN[-levels]
     del children[reach:-reach]
-    for child in children:
-        tag = child.tag
+    tags = [child.tag for child in children]
+    if levels < len(_CHILDREN) and not _PROSE.isdisjoint(tags):
+        levels = 1  # this is the text already, and its sections need no look
+    for child, tag in zip(children, tags, strict=True):
         if tag in _LANDMARKS:
             yield child
         elif tag in _LAYOUT:
