@@ -17,6 +17,7 @@ from graph_crawler.application.use_cases.crawling.parts import Targets
 from graph_crawler.domain.entities.graph import Graph
 from graph_crawler.domain.errors import ConfigError, GraphCrawlerError
 from graph_crawler.domain.grouped import grouped
+from graph_crawler.domain.paths import typed_path
 from graph_crawler.domain.value_objects.config import AUDIT_CRAWL
 from graph_crawler.infrastructure.baseline_file import read_baseline, write_baseline
 
@@ -39,7 +40,7 @@ def audit(
     """
     if update_baseline and (baseline is None or within):
         raise ConfigError("updating a baseline needs its file, and the whole site: give baseline, and no within")
-    known = read_baseline(baseline) if baseline and (not update_baseline or Path(baseline).exists()) else set()
+    known = read_baseline(baseline) if baseline and (not update_baseline or typed_path(baseline).exists()) else set()
     auditor = Auditor(checks, ignore, () if update_baseline else known)
     defaults = AUDIT_CRAWL if "base_url" in options else AUDIT_CRAWL | declared_base(target)
     graph = graph_from(target, name, options, defaults)

@@ -110,6 +110,11 @@ class Site:
     def clicks(self) -> Digraph:
         return self.between_pages(self.is_clickable)
 
+    @cached_property
+    def click_depths(self) -> Ints:
+        """Each page's fewest clicks from a start page, or UNREACHED."""
+        return self.clicks.search(self.roots)[0]
+
     def ranking(self, content_only: bool = False) -> Digraph:
         """The links that pass rank."""
         edges = self.ranked_links(content_only)

@@ -46,7 +46,7 @@ def what_if(
         raise ConfigError(f"{site.urls[source]} has no link to {site.urls[target]} to remove")
 
     clicks, ranking, stays = site.clicks, site.ranking(), site.is_page & ~is_removed
-    before = clicks.search(site.roots)[0]
+    before = site.click_depths
     after = _edited(clicks, stays, cut, added).search(site.roots[stays[site.roots]])[0]
     scores = ranking.pagerank(site.is_page), _edited(ranking, stays, cut, added).pagerank(stays)
     shown = stays & site.matching(within)

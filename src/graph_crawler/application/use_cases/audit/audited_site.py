@@ -12,8 +12,10 @@ from graph_crawler.application.use_cases.analysis.link_columns import Flags, whe
 from graph_crawler.application.use_cases.analysis.site import Site
 from graph_crawler.application.use_cases.audit.findings import Problem
 from graph_crawler.application.use_cases.audit.soft_404 import says_not_found
-from graph_crawler.domain.value_objects.outcome import GONE, NOT_FOR_US, REDIRECT_LOOP, Outcome
+from graph_crawler.domain.entities.change_strategies import hash_text
+from graph_crawler.domain.value_objects.outcome import GONE, NOT_FOR_US, REDIRECT_LOOP, SHELL, Outcome
 
+_EMPTY = hash_text(b"")
 _NOINDEX = re.compile(r"(?:^|,)(?:[^:,]*\s)?(?:noindex|none)(?![^\s,])", re.IGNORECASE)
 
 
@@ -58,6 +60,17 @@ class AuditedSite(Site):
         """The pages that a search engine is meant to list."""
         soft_404s = self.soft_404s
         return [page for page in self.pages if not (page.noindex or page.position in soft_404s or self.defers(page))]
+
+    @cached_property
+    def by_text(self) -> list[list[AuditedPage]]:
+        """The indexable pages, grouped by their text. Empty ones, shells and a group's translations are left out."""
+        groups = dict[str | None, list[AuditedPage]]()
+        for page in self.indexable:
+            if page.content_hash != _EMPTY and self.table.reasons[page.position] != SHELL:
+                group = groups.setdefault(page.content_hash, [])
+                if not (group and page.hreflang and page.translations == group[0].translations):
+                    group.append(page)
+        return list(groups.values())
 
     def defers(self, page: AuditedPage) -> bool:
         """Whether its canonical link names another page of this crawl."""

@@ -20,15 +20,13 @@ from graph_crawler.domain.value_objects.outcome import SHELL, Outcome
 
 @check("broken-link", Severity.ERROR, "broken link")
 def broken_links(site: AuditedSite) -> Iterator[Problem]:
-    is_dead = site.is_broken & site.is_internal & ~site.is_in_loop
-    yield from _broken(site, is_dead, site.is_clickable | site.links.having(Tag.PAGINATION))
-    yield from _start_urls(site, is_dead)
+    yield from _broken(site, site.is_clickable | site.links.having(Tag.PAGINATION))
+    yield from _start_urls(site, _dead(site))
 
 
 @check("broken-asset", Severity.ERROR, "broken asset")
 def broken_assets(site: AuditedSite) -> Iterator[Problem]:
-    is_dead = site.is_broken & site.is_internal & ~site.is_in_loop
-    return _broken(site, is_dead, site.links.having(Tag.ASSET) & ~site.is_clickable)
+    return _broken(site, site.links.having(Tag.ASSET) & ~site.is_clickable)
 
 
 @check("broken-external", Severity.ERROR, "broken outside link")
@@ -123,13 +121,18 @@ def _is_missing(fragment: str, ids: frozenset[str]) -> bool:
     return not (name in ids or unquote(name) in ids or name.lower() in ("", "top") or is_for_script)
 
 
-def _broken(site: AuditedSite, is_dead: Flags, edges: Flags) -> Iterator[Problem]:
+def _dead(site: AuditedSite) -> Flags:
+    """Outside links and loops have checks of their own."""
+    return site.is_broken & site.is_internal & ~site.is_in_loop
+
+
+def _broken(site: AuditedSite, edges: Flags) -> Iterator[Problem]:
     @cache
     def live_folders() -> set[str]:
         answered = where(site.ended(Outcome.FETCHED) & (site.statuses < 400))
         return {outer for folder in {urls.folder_of(site.urls[node]) for node in answered} for outer in _nest(folder)}
 
-    found = list(site.edges_to(is_dead, edges))
+    found = list(site.edges_to(_dead(site), edges))
     # Many targets lie in one dead folder, or have one name, as a template's relative link gives them.
     causes = {}
     for target in {target for target, _ in found}:

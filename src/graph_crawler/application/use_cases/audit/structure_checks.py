@@ -43,7 +43,7 @@ def dead_ends(site: AuditedSite) -> Iterator[Problem]:
 
 @check("deep-page")
 def deep_pages(site: AuditedSite) -> Iterator[Problem]:
-    depths = site.clicks.search(site.roots)[0]
+    depths = site.click_depths
     for page in site.indexable:
         if (depth := depths[page.position]) != UNREACHED and depth > DEEP:
             yield Problem(page.url, None, f"{depth} clicks", f"more than {DEEP} clicks from the start")

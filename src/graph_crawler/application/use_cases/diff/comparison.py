@@ -33,8 +33,7 @@ def diff(old: Graph, new: Graph, *, strategy: str | ChangeFunction | None = None
         raise ConfigError(f"no URL of either crawl matches {within!r}: give a part of one, such as '/docs/'")
     edits = PageEdits(was, now, differs)
     match = Matching(was, now, edits)
-    before, after = was.clicks.search(was.roots)[0], now.clicks.search(now.roots)[0]
-    losses = Losses(match, now, before, after)
+    losses = Losses(match, now)
 
     def notes(reasons: dict[int, str]) -> list[PageNote]:
         return sorted(
@@ -78,8 +77,8 @@ def diff(old: Graph, new: Graph, *, strategy: str | ChangeFunction | None = None
     if not result.gaps:  # else they would only show where each crawl happened to stop
         pages = np.flatnonzero(match.successors != NONE)
         depths, ranks = np.full(now.size, -1), np.zeros(now.size)
-        depths[match.successors[pages]] = before[pages]
-        result.depths = depth_moves(now, depths, after, is_shown, _MOVERS)
+        depths[match.successors[pages]] = was.click_depths[pages]
+        result.depths = depth_moves(now, depths, now.click_depths, is_shown, _MOVERS)
         if result.kinds() - {"changed"}:
             ranks[match.successors[pages]] = was.ranking().pagerank(was.is_page)[pages]
             del was.clicks  # a million pages' links are worth freeing

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graph_crawler.application.use_cases.analysis.digraph import UNREACHED, Digraph
-from graph_crawler.application.use_cases.analysis.link_columns import Flags, Ints, where
+from graph_crawler.application.use_cases.analysis.link_columns import Flags, where
 from graph_crawler.application.use_cases.audit.audited_site import AuditedSite
 from graph_crawler.application.use_cases.diff.changes import UNLINKED
 from graph_crawler.application.use_cases.diff.matching import NONE, Matching
@@ -13,8 +13,7 @@ from graph_crawler.domain.value_objects.outcome import GONE
 class Losses:
     """Each dict gives a reason by old position. `causes` words a page's fate as the cause of others'."""
 
-    def __init__(self, match: Matching, new: AuditedSite, before: Ints, after: Ints) -> None:
-        """`before` and `after` are each crawl's click depths."""
+    def __init__(self, match: Matching, new: AuditedSite) -> None:
         self._match, self._old, self._new = match, match.old, new
         self.removed: dict[int, str] = {}
         self.unknown: dict[int, str] = {}
@@ -26,8 +25,9 @@ class Losses:
         is_vanished = np.zeros(match.old.size, bool)  # nothing links to them now, so they may or may not exist
         for page in where(match.is_lost):
             is_vanished[page] = not self._judge(page)
-        is_reached = np.append(after != UNREACHED, False)[match.successors]
-        is_stranded = (match.successors != NONE) & ~is_reached & (before != UNREACHED) & (new.gap is None)
+        is_reached = np.append(new.click_depths != UNREACHED, False)[match.successors]
+        was_reached = match.old.click_depths != UNREACHED
+        is_stranded = (match.successors != NONE) & ~is_reached & was_reached & (new.gap is None)
         self._trace(is_vanished, is_vanished | is_stranded, is_reached)
 
     def _judge(self, page: int) -> bool:

@@ -21,7 +21,7 @@ _MOST_BARS = 10
 def report_data(site: AuditedSite, within: str | None) -> dict[str, Any]:
     is_shown, info = site.matching(within), site.graph.info
     audit, wanted = Auditor().audit(site, within), mapped(site, is_shown)
-    depths = site.clicks.search(site.roots)[0][site.is_page & is_shown]
+    depths = site.click_depths[site.is_page & is_shown]
     listed, seen = [], Counter[str]()
     for finding in audit.findings:
         seen[finding.check] += 1
